@@ -9,7 +9,6 @@ from scipy import sparse, special
 
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.classifiers.base import Classifier, classifier
-from fsbench.data.pieces import dense_pieces
 from fsbench.data.training import Training, dense
 from fsbench.evaluation.outcome import Prediction
 from fsbench.kernels import tree
@@ -35,11 +34,26 @@ class Tree:
         return Prediction(labels, scores)
 
 
+def _columns(train: Training) -> tuple[tree.Columns, Ints]:
+    """The features, and the order of each one's values. Where most are 0, the tree skips those."""
+    X, (n, d) = train.matrix, train.matrix.shape
+    if not sparse.issparse(X) and np.count_nonzero(X[:: 1 + n // 64]) > X[:: 1 + n // 64].size / 3:
+        starts, everyone = np.arange(d + 1) * n, np.arange(n, dtype=np.uint32)
+        columns = tree.Columns(train.columns.ravel(), starts, everyone, np.zeros(d + 1, np.int64))
+        return columns, train.sorted_rows.ravel().astype(np.uint32)
+    X = sparse.csc_array(X)
+    starts = X.indptr.astype(np.int64)
+    own_start = starts[:-1].repeat(np.diff(starts))
+    ascending = np.lexsort((X.data, own_start)) - own_start
+    return tree.Columns(X.data, starts, X.indices.astype(np.uint32), starts), ascending.astype(np.uint32)
+
+
 @classifier("c45", cite="quinlan1993", fidelity="verified")
 class C45(Classifier):
     """C4.5 with gain-ratio splits and pessimistic pruning, equal to Weka's J48.
 
     A row with a missing value goes down every branch, weighted. Of equally good features the earlier one wins.
+    Each level of the tree costs O(n d), or O(stored values) if the data is sparse.
     """
 
     confidence: Annotated[float, Field(gt=0, le=0.5)] = 0.25
@@ -51,13 +65,9 @@ class C45(Classifier):
         # Features with very many values would lower the bar for the others, so they do not set it.
         averaged = train.levels < 0.3 * n
         averaged = (averaged | ~averaged.any()).astype(np.int64)
-        columns = dense(train.matrix.T) if sparse.issparse(train.matrix) else train.columns
-        order, done = np.zeros((train.width, n + 1), np.int32), 0
-        for piece in dense_pieces(train):
-            order[done : done + piece.width, :n] = piece.sorted_rows
-            done += piece.width
+        columns, ascending = _columns(train)
         whole = np.arange(n + 2.0)
-        data = columns, order, train.levels, averaged, train.y, float(self.min_samples_leaf)
+        data = columns, ascending, train.levels, averaged, train.y, float(self.min_samples_leaf)
         table, room, size = special.xlogy(whole, whole) / np.log(2), n // 2 + 8, 0
         while size == 0:
             room *= 2

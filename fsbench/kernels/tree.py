@@ -2,10 +2,11 @@
 
 A tree is three arrays with one row per node: `links` (the feature tested, -1 at a leaf; the first child; the
 number of children), `thresholds` (NaN for a nominal test) and `counts` (training weight of each class).
-`columns` is features × rows. Rows carry weights, because one with a missing value goes down every branch.
+Rows carry weights, because one with a missing value goes down every branch.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,32 @@ from fsbench.kernels.jit import helper, kernel
 FEATURE, CHILD, BRANCHES = 0, 1, 2
 EPSILON = 1e-6
 LN2 = math.log(2)
+
+
+class Columns(NamedTuple):
+    """Feature f stores `values[starts[f] : starts[f + 1]]`, for the ascending rows from `rows[firsts[f]]` on.
+
+    Its other values are 0. Dense features all share one list of rows.
+    """
+
+    values: Floats
+    starts: Ints
+    rows: Ints
+    firsts: Ints
+
+
+@helper
+def _values(columns: Columns, f: int, rows: Ints) -> Floats:
+    """One feature's values in some ascending rows."""
+    found, stored, at = np.empty(len(rows)), columns.starts[f + 1] - columns.starts[f], 0
+    own = columns.rows[columns.firsts[f] : columns.firsts[f] + stored]
+    for i in range(len(rows)):
+        if rows[i] < stored and own[rows[i]] == rows[i]:  # every row so far is stored
+            at = rows[i]
+        while at < stored and own[at] < rows[i]:
+            at += 1
+        found[i] = columns.values[columns.starts[f] + at] if at < stored and own[at] == rows[i] else 0.0
+    return found
 
 
 @helper
@@ -52,7 +79,7 @@ def _branch(x: float, threshold: float) -> int:
 @helper
 def _descend(
     pending: list[tuple[int, Ints, Floats]],
-    columns: Floats,
+    columns: Columns,
     links: Ints,
     thresholds: Floats,
     node: int,
@@ -60,16 +87,16 @@ def _descend(
     weights: Floats,
 ) -> None:
     """Deal a node's rows to its children, and add each child with its rows and weights to `pending`."""
-    f, branches = links[node, FEATURE], links[node, BRANCHES]
+    values, branches = _values(columns, links[node, FEATURE], rows), links[node, BRANCHES]
     shares, sizes = np.empty(branches), np.empty(branches, np.int64)
     for b in range(branches):
         shares[b], sizes[b] = 0.0, 0
     known, missing = 0.0, 0
     for i in range(len(rows)):
-        if math.isnan(columns[f, rows[i]]):
+        if math.isnan(values[i]):
             missing += 1
         else:
-            b = _branch(columns[f, rows[i]], thresholds[node])
+            b = _branch(values[i], thresholds[node])
             shares[b] += weights[i]
             sizes[b] += 1
             known += weights[i]
@@ -85,7 +112,7 @@ def _descend(
         for i in range(len(rows)):
             if size == len(their_rows):
                 break
-            x = columns[f, rows[i]]
+            x = values[i]
             their_rows[size] = rows[i]
             if math.isnan(x):
                 their_weights[size] = weights[i] * shares[b]
@@ -97,26 +124,21 @@ def _descend(
 
 @helper
 def _offer(
-    columns: Floats,
-    order: Ints,
-    f: int,
-    nominal: bool,
-    y: Ints,
-    weight_of: Floats,
-    total: float,
-    min_rows: float,
-    sums: Floats,
-    table: Floats,
+    xs: Floats, ys: Ints, ws: Floats, m: int, nominal: bool, total: float, min_rows: float, sums: Floats, table: Floats
 ) -> tuple[float, float, float]:
-    """A feature's split as (gain, gain ratio, midpoint). The gain is NaN if it offers none."""
-    n_classes, m = sums.shape[1], order.shape[1] - 1
+    """The split of m ascending values with their classes and weights, as (gain, gain ratio, midpoint).
+
+    The gain is NaN if they offer none.
+    """
+    n_classes = sums.shape[1]
     for c in range(n_classes):
         sums[0, c] = sums[1, c] = sums[2, c] = 0.0  # known weight, weight passed, and their term below
-    while m and math.isnan(columns[f, order[f, m - 1]]):
+    while m and math.isnan(xs[m - 1]):
         m -= 1
+    xs[m] = np.inf
     known = mixed = 0.0
     for i in range(m):
-        sums[0, y[order[f, i]]] += weight_of[order[f, i]]
+        sums[0, ys[i]] += ws[i]
     for c in range(n_classes):
         known += sums[0, c]
         sums[2, c] = _xlogx(sums[0, c], table)
@@ -127,19 +149,17 @@ def _offer(
     gain = parts = passed = after = 0.0
     midpoint, candidates = np.nan, 0
     for i in range(m):
-        row = order[f, i]
-        c, x = y[row], columns[f, row]
-        following = columns[f, order[f, i + 1]] if i + 1 < m else np.inf
-        passed += weight_of[row]
-        sums[1, c] += weight_of[row]
+        c, x, following = ys[i], xs[i], xs[i + 1]
+        passed += ws[i]
+        sums[1, c] += ws[i]
         if nominal:
             if x < following:
                 candidates += passed >= min_rows - EPSILON
                 parts += _xlogx(passed, table)
                 passed = 0.0
-                for c in range(n_classes):
-                    after += _xlogx(sums[1, c], table)
-                    sums[1, c] = 0.0
+                for each in range(n_classes):
+                    after += _xlogx(sums[1, each], table)
+                    sums[1, each] = 0.0
             continue
         term = _xlogx(sums[1, c], table) + _xlogx(sums[0, c] - sums[1, c], table)
         mixed += term - sums[2, c]
@@ -159,10 +179,37 @@ def _offer(
     return gain, gain / (spread / total) if spread >= EPSILON else 0.0, midpoint
 
 
+@helper
+def _add_zeros(xs: Floats, ys: Ints, ws: Floats, m: int, whole: Floats) -> int:
+    """Among m ascending values, put one 0 for each class, with the weight that they lack of `whole`."""
+    at = m
+    while at and not xs[at - 1] < 0:
+        at -= 1
+        xs[at + len(whole)], ys[at + len(whole)], ws[at + len(whole)] = xs[at], ys[at], ws[at]
+    for c in range(len(whole)):
+        xs[at + c], ys[at + c], ws[at + c] = 0.0, c, whole[c]
+    for i in range(m):
+        j = i if i < at else i + len(whole)
+        ws[at + ys[j]] -= ws[j]
+    return m + len(whole)
+
+
+@helper
+def _threshold(columns: Columns, ascending: Ints, f: int, n: int, midpoint: float) -> float:
+    """The largest value in the whole training set that does not exceed the midpoint."""
+    start, stop = columns.starts[f], columns.starts[f + 1]
+    largest, low, high = 0.0 if stop - start < n and midpoint >= 0 else -np.inf, start, stop
+    while low < high:
+        middle = (low + high) >> 1
+        x = columns.values[start + ascending[middle]]
+        largest, low, high = (max(largest, x), middle + 1, high) if x <= midpoint else (largest, low, middle)
+    return largest
+
+
 @kernel
 def grow(
-    columns: Floats,
-    sorted_rows: Ints,
+    columns: Columns,
+    ascending: Ints,
     levels: Ints,
     averaged: Ints,
     y: Ints,
@@ -176,33 +223,44 @@ def grow(
 ) -> int:
     """Grow the tree into the given arrays and return its size, or 0 if they are too short.
 
-    `sorted_rows` has one spare column. `averaged` marks the features that count towards the mean gain.
+    `ascending` has each feature's places, counted from its start, by value and with missing ones last.
+    `averaged` marks the features that count towards the mean gain.
     """
-    d, n = columns.shape
-    weight_of, sums, offers = np.empty(n), np.empty((3, counts.shape[1])), np.empty((3, d))
-    pending, inherited, size = [(0, rows, weights)], [sorted_rows], 1
+    d, n, n_classes = len(levels), len(y), counts.shape[1]
+    weight_of, sums, offers = np.zeros(n), np.empty((3, n_classes)), np.empty((3, d))
+    xs, ys, ws = np.empty(n + n_classes + 1), np.empty(n + n_classes, np.uint32), np.empty(n + n_classes)
+    pending, inherited, size = [(0, rows, weights)], [(ascending, columns.starts)], 1
     while pending:
-        (node, rows, weights), above = pending.pop(), inherited.pop()
+        (node, rows, weights), (above, bounds) = pending.pop(), inherited.pop()
         total, errors = _tally(counts, node, y, rows, weights)
         links[node, FEATURE] = -1
         if total < 2 * min_rows - EPSILON or errors < EPSILON:
             continue
-        for i in range(above.shape[1] - 1):
-            weight_of[above[0, i]] = 0.0
         for i in range(len(rows)):
             weight_of[rows[i]] = weights[i]
-        order = np.empty((d, len(rows) + 1), np.int32)
-        gains, voters = 0.0, 0
+        order, ends = np.empty(min(bounds[d], d * len(rows)) + 1, np.uint32), np.empty(d + 1, np.int64)
+        gains, voters, kept, ends[0] = 0.0, 0, 0, 0
         for f in range(d):
-            kept = 0
-            for i in range(above.shape[1] - 1):
-                order[f, kept] = above[f, i]
-                kept += weight_of[above[f, i]] > 0
+            first, start = np.uint64(columns.firsts[f]), np.uint64(columns.starts[f])
+            for i in range(np.uint64(bounds[f]), np.uint64(bounds[f + 1])):
+                order[np.uint64(kept)] = above[i]
+                kept += weight_of[columns.rows[first + above[i]]] > 0
+            m, ends[f + 1], offers[0, f] = kept - ends[f], kept, np.nan
+            if m == 0:
+                continue
+            for i in range(m):
+                place = order[np.uint64(ends[f] + i)]
+                row = columns.rows[first + place]
+                xs[i], ys[i], ws[i] = columns.values[start + place], y[row], weight_of[row]
+            if m < len(rows):
+                m = _add_zeros(xs, ys, ws, m, counts[node])
             offers[0, f], offers[1, f], offers[2, f] = _offer(
-                columns, order, f, levels[f] > 0, y, weight_of, total, min_rows, sums, table
+                xs, ys, ws, m, levels[f] > 0, total, min_rows, sums, table
             )
             if averaged[f] and not math.isnan(offers[0, f]):
                 gains, voters = gains + offers[0, f], voters + 1
+        for row in rows:
+            weight_of[row] = 0.0
         best, ratio = -1, 0.0
         for f in range(d if voters else 0):
             if offers[0, f] >= gains / voters - 1e-3 and offers[1, f] > ratio + EPSILON:
@@ -214,18 +272,10 @@ def grow(
             return 0
         links[node, FEATURE], links[node, CHILD], links[node, BRANCHES] = best, size, branches
         size += branches
-        # The threshold is the largest value in the whole training set that does not exceed the midpoint.
-        low, high = 0, n
-        while high - low > 1:
-            middle = (low + high) >> 1
-            if columns[best, sorted_rows[best, middle]] <= offers[2, best]:
-                low = middle
-            else:
-                high = middle
-        thresholds[node] = np.nan if levels[best] else columns[best, sorted_rows[best, low]]
+        thresholds[node] = np.nan if levels[best] else _threshold(columns, ascending, best, n, offers[2, best])
         _descend(pending, columns, links, thresholds, node, rows, weights)
         for _ in range(branches):
-            inherited.append(order)
+            inherited.append((order, ends))
     # Collapse each subtree that makes no fewer training errors than its root would as a leaf.
     below = np.empty(size)
     for node in range(size - 1, -1, -1):
@@ -258,7 +308,7 @@ def _pessimistic(n: float, errors: float, confidence: float, z: float) -> float:
 
 @kernel
 def prune(
-    columns: Floats,
+    columns: Columns,
     y: Ints,
     confidence: float,
     z: float,
