@@ -39,6 +39,22 @@ def pack(X: Floats, rows: Ints, columns: Ints, cuts: Floats, bits: Ints) -> None
                 store(bits, ((tile * planes + plane) * words + word) * WIDTH, total)
 
 
+@kernel
+def pack_sparse(
+    values: Floats, columns: Ints, starts: Ints, rows: Ints, places: Ints, cuts: Floats, bits: Ints
+) -> None:
+    """As `pack`, for the arrays of a CSR matrix, and `bits` that are set as if it held only zeros.
+
+    `cuts` is places × planes, and a column whose place is -1 is left out.
+    """
+    for i in range(len(rows)):
+        for at in range(starts[rows[i]], starts[rows[i] + 1]):
+            place = places[columns[at]]
+            for plane in range(cuts.shape[1] if place >= 0 else 0):
+                moved = (values[at] <= cuts[place, plane]) != (cuts[place, plane] >= 0)
+                bits[place // WIDTH, plane, i // 64, place % WIDTH] ^= np.int64(moved) << i % 64
+
+
 @helper
 def _population(word: int) -> int:
     word -= (word >> 1) & 0x5555555555555555
@@ -151,6 +167,69 @@ def joint_entropies(
                         store(counts, (left if row else whole) + at, remaining - total if row else total)
                     if sizes[row, c, v] > 1:
                         _add_cells(counts, np.int64(0), planes, sizes[row, c, v], xlogx, sums, row, tile * WIDTH)
+
+
+@helper
+def _conditional(
+    masks: Ints, bins: Ints, f: int, s: int, classes: Ints, spans: Ints, xlogx: Floats, by_bin: Ints
+) -> float:
+    """I(f;y|s) = H(f,s) + H(s,y) - H(f,s,y) - H(s)."""
+    total, first, count = 0.0, bins[f, 0], bins[f, 1]
+    for v in range(bins[s, 0], bins[s, 0] + bins[s, 1]):
+        in_value = 0
+        for c in range(len(classes)):
+            left = 0
+            for word in range(spans[c, 0], spans[c, 1]):
+                left += _population(classes[c, word] & masks[v, word])
+            in_value += left
+            total += xlogx[np.uint64(left)]
+            for b in range(count if left else 0):
+                size = 0 if b < count - 1 else left
+                for word in range(spans[c, 0], spans[c, 1] if b < count - 1 else spans[c, 0]):
+                    size += _population(classes[c, word] & masks[v, word] & masks[np.uint64(first + b), word])
+                left -= size
+                by_bin[b] += size
+                total -= xlogx[np.uint64(size)]
+        total -= xlogx[in_value]
+        for b in range(count):
+            total += xlogx[by_bin[b]]
+            by_bin[b] = 0
+    return total
+
+
+@kernel
+def lower_bounds(
+    masks: Ints,
+    bins: Ints,
+    classes: Ints,
+    spans: Ints,
+    xlogx: Floats,
+    pivots: Ints,
+    order: Ints,
+    tolerance: float,
+    applied: Ints,
+    bounds: Floats,
+) -> None:
+    """Lower `bounds[f]` to I(f;y|s) for each of `pivots[applied[f]:]`, but only while f could still be the best.
+
+    Feature f's bins are `bins[f, 1]` rows of `masks` from `bins[f, 0]` on. Class c's rows lie in the words `spans[c]`.
+    """
+    best, by_bin = -np.inf, np.zeros(64 * masks.shape[1], np.int64)
+    for f in order:
+        while bounds[f] >= best - tolerance and applied[f] < len(pivots):
+            bounds[f] = min(bounds[f], _conditional(masks, bins, f, pivots[applied[f]], classes, spans, xlogx, by_bin))
+            applied[f] += 1
+        best = max(best, bounds[f])
+
+
+@kernel
+def all_bin_masks(bits: Ints, columns: Ints, everyone: Ints, used: int, masks: Ints, bins: Ints) -> int:
+    """Put `bin_masks` of each of `columns` in `masks`, from row `used` on, and return the next free row."""
+    for position in range(len(columns)):
+        count = bin_masks(bits, position, everyone, masks[used:])
+        bins[columns[position], 0], bins[columns[position], 1] = used, count
+        used += count
+    return used
 
 
 @kernel

@@ -97,14 +97,16 @@ def test_equals_praznik_even_if_the_codes_are_scaled(name, scale):
 
 
 @pytest.mark.parametrize("copies", [0, 150])
-def test_cmims_shortlist_changes_nothing(copies):
+def test_lazy_cmim_equals_updating_every_feature(copies, monkeypatch):
     X, y = planted(300, 400)
     X[:, 200 : 200 + copies] = X[:, [1]] + 0.1 * X[:, 200 : 200 + copies]
     train, cmim = (
         Training(X, np.zeros(400, int), y, 2, np.arange(300)),
         make_selector("cmim", n_features=8, ties="random"),
     )
-    np.testing.assert_array_equal(cmim.select(train).scores, GreedyInformation.pick(cmim, train, 8).scores)
+    lazy = cmim.select(train).scores
+    monkeypatch.setattr(type(cmim), "criteria", GreedyInformation.criteria)
+    np.testing.assert_allclose(lazy, cmim.select(train).scores, rtol=0, atol=1e-13)
 
 
 @pytest.mark.parametrize(

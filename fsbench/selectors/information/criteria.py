@@ -1,5 +1,6 @@
 """The classic criteria. With several labels, whatever involves the class is summed over the labels."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
@@ -7,9 +8,9 @@ import numpy as np
 from fsbench.arrays import Floats
 from fsbench.data.training import Training
 from fsbench.parameters import Weight
-from fsbench.selectors.base import Scorer, Selection, selector
+from fsbench.selectors.base import Scorer, selector
 from fsbench.selectors.information.engine import Binned, GreedyInformation
-from fsbench.selectors.information.forward import TIE
+from fsbench.selectors.information.forward import TIE, Progress
 from fsbench.selectors.information.tables import Pair, Tables
 
 
@@ -95,22 +96,18 @@ class CMIM(GreedyInformation):
     def criterion(self, info: Tables, relevance: Floats, total: Floats, picked: int) -> Floats:
         return over_targets(np.minimum(total, info.information))
 
-    def pick(self, train: Training, size: int) -> Selection:
-        """The criterion never exceeds relevance, so features less relevant than the last pick's score can wait."""
-        relevance, count = self.tables(train).relevance, max(2 * size, 64)
-        while 2 * count < train.width:
-            bar = np.partition(relevance, -count)[-count]
-            ties = self.tie_order(train.width)
-            shortlist = ties[relevance[ties] >= bar]
-            if 2 * len(shortlist) > train.width:
-                break
-            found = GreedyInformation.pick(self.but(ties="first"), train.with_columns(shortlist), size)
-            if (last := found.scores[found.order[-1]]) > relevance[relevance < bar].max() + TIE:
-                scores = np.full(train.width, np.nan)
-                scores[shortlist] = found.scores
-                return Selection(shortlist[found.order], scores)
-            count = max(2 * count, int(np.count_nonzero(relevance >= last - TIE)))
-        return super().pick(train, size)
+    def criteria(self, train: Training, progress: Progress) -> Iterator[Floats]:
+        """The criterion can only fall, so with one target a feature is brought up to date only if it might win."""
+        if train.task == "multilabel":
+            yield from super().criteria(train, progress)
+        info = self.tables(train)
+        lower, order = info.bound_lowering(), np.argsort(-info.relevance)
+        bounds, applied = np.where(progress.waiting, info.relevance, -np.inf), np.zeros(train.width, np.int64)
+        applied[~progress.waiting] = train.width
+        while True:
+            yield bounds[progress.waiting]
+            bounds[progress.picked[-1]], applied[progress.picked[-1]] = -np.inf, train.width
+            lower(np.array(progress.picked), order, TIE, applied, bounds)
 
 
 def over_targets(values: Floats) -> Floats:

@@ -3,18 +3,20 @@
 In the formulas f is any feature, s the pivot (one feature or label) and l a target: the class, or each label.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints
-from fsbench.data.training import Training, dense, shared, take_columns
+from fsbench.data.training import Training, shared
 from fsbench.kernels import information
 from fsbench.kernels.lanes import WIDTH, blocks
-from fsbench.selectors.information.binning import Binning, chunks, cut_groups
+from fsbench.kernels.scatter import csr_arrays
+from fsbench.selectors.information.binning import Binning, cut_groups
 
 
 def _masks(members: np.ndarray) -> Ints:
@@ -27,12 +29,13 @@ def _masks(members: np.ndarray) -> Ints:
 
 def _pack(train: Training, rows: Ints, columns: Ints, cuts: Floats) -> Ints:
     bits = np.zeros((-(-len(columns) // WIDTH), cuts.shape[1], -(-len(rows) // 64), WIDTH), np.int64)
-    if not sparse.issparse(train.matrix):
+    if sparse.issparse(train.matrix):
+        places = np.full(train.width, -1)
+        places[columns] = np.arange(len(columns))
+        np.multiply((blocks(cuts) >= 0)[:, :, None], _masks(np.ones(len(rows), bool))[:, None], out=bits)
+        information.pack_sparse(*csr_arrays(train.matrix), rows, places, cuts, bits)
+    else:
         information.pack(train.X, rows, columns, blocks(cuts), bits)
-        return bits
-    for part in chunks(train, np.arange(len(columns))):
-        X, tiles = dense(take_columns(train.matrix, columns[part])), slice(part[0] // WIDTH, part[-1] // WIDTH + 1)
-        information.pack(X, rows, np.arange(len(part)), blocks(cuts[part]), bits[tiles])
     return bits
 
 
@@ -98,6 +101,16 @@ class Tables:
         """Every feature with one of them. Without `targets`, only `redundancy` is available, and sooner."""
         skip = 0 if targets else self.n_targets
         return Pair(self, skip, *self._entropies(self.masks(feature), skip))
+
+    def bound_lowering(self) -> Callable[..., None]:
+        """The kernel `lower_bounds`, with its first arguments given. It needs a class for each row."""
+        room = sum(len(group.columns) * (group.bits.shape[1] + 1) for group in self._groups)
+        masks, bins, used = np.empty((room, len(self._everyone)), np.int64), np.empty((self.width, 2), np.int64), 0
+        for columns, bits, _ in self._groups:
+            used = information.all_bin_masks(bits, columns, self._everyone, used, masks, bins)
+        held = self._targets[1] != 0
+        spans = np.column_stack([held.argmax(axis=1), held.shape[1] - held[:, ::-1].argmax(axis=1)]).astype(np.uint64)
+        return partial(information.lower_bounds, masks, bins, self._targets[1], spans, self._xlogx)
 
     def with_both(self, first: Ints, second: Ints) -> Floats:
         """I(f;(s,s')) for every feature, from the masks of s and s'."""
