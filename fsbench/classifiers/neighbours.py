@@ -59,23 +59,25 @@ def neighbours(
     0 or 1, and missing values are imputed. With no queries, each training row is one and is not its own neighbour.
     k is cut to the rows there are.
     """
-    X, n, squared = _known(train), train.n_rows, metric == "euclidean"
-    if queries is None:
-        points, own, k = X, np.arange(n), min(k, n - 1)
-    else:
-        points = imputed(queries, typical_values(train)) if _incomplete(queries) else queries
-        own, k = np.full(points.shape[0], -1), min(k, n)
+    n, squared = train.n_rows, metric == "euclidean"
+    own, k = (np.arange(n), min(k, n - 1)) if queries is None else (np.full(queries.shape[0], -1), min(k, n))
     found, far = np.empty((len(sizes), len(own), k), np.int32), np.empty((len(sizes), len(own), k))
     caps = np.where(train.levels > 2, 1.0, np.inf)  # two codes differ by no more than 1 anyway
 
-    def by_products(s: int) -> bool:
-        found[s], size = found[s - 1] if s else n, sizes[s]
-        theirs = _leading(points, size) if sparse.issparse(X) else dense(_leading(points, size))
-        return product_search.search(_leading(X, size), caps[:size], squared, theirs, own, measured, found[s], far[s])
+    def by_products(X: Matrix, points: Matrix) -> bool:
+        for s, size in enumerate(sizes):
+            found[s], mine = found[s - 1] if s else n, _leading(X, size)
+            theirs = _leading(points, size) if sparse.issparse(X) else dense(_leading(points, size))
+            if not product_search.search(mine, caps[:size], squared, theirs, own, measured, found[s], far[s]):
+                return False
+        return True
 
-    if found.size:
-        plain = squared and int(train.levels.max()) <= 2
-        if not (_products_pay(X, len(own), k, sizes, plain) and all(map(by_products, range(len(sizes))))):
+    # Products give up at once on a missing value, which spares looking for one first.
+    given = train.matrix if queries is None else queries
+    pays = found.size and _products_pay(train.matrix, len(own), k, sizes, squared and int(train.levels.max()) <= 2)
+    if found.size and not (pays and by_products(train.matrix, given)):
+        X, points = _known(train), imputed(given, typical_values(train)) if _incomplete(given) else given
+        if not (pays and (X is not train.matrix or points is not given) and by_products(X, points)):
             points = np.ascontiguousarray(dense(_leading(points, sizes[-1])))
             nearest(_blocks(train, sizes[-1]), caps, squared, points, own, np.array(sizes, np.int64), found, far)
     return zip(found, far, strict=True)

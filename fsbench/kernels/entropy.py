@@ -9,6 +9,8 @@ from fsbench.kernels.jit import helper, kernel
 
 LN2 = math.log(2)
 EPSILON = 1e-6
+ONE = np.uint64(1)
+"""An unsigned index spares the test for a negative one."""
 
 
 @helper
@@ -28,36 +30,63 @@ def _entropy(counts: Ints, side: int, xlogx: Floats) -> tuple[float, int]:
 
 
 @helper
-def _best_cut(values: Floats, classes: Ints, low: int, high: int, counts: Ints, xlogx: Floats) -> int:
+def _estimate_cuts(
+    values: Floats, classes: Ints, low: int, high: int, counts: Ints, xlogx: Floats, costs: Floats
+) -> tuple[float, int]:
+    """Set `costs[i]` to a running sum of the nats left by a cut before row i. Returns the least, and the cuts' number.
+
+    Row 1 of `counts` has the classes of all the rows, and row 0 is scratch.
+    """
+    mixed, least, candidates = 0.0, np.inf, 0
+    for c in range(counts.shape[1]):
+        counts[0, c] = 0
+        mixed += xlogx[counts[1, c]]
+    for i in range(np.uint64(low + 1), np.uint64(high)):
+        c = classes[i - ONE]
+        passed, rest = np.uint64(counts[0, c]), np.uint64(counts[1, c] - counts[0, c])
+        counts[0, c] += 1
+        mixed += (xlogx[passed + ONE] - xlogx[passed]) - (xlogx[rest] - xlogx[rest - ONE])
+        costs[i] = np.inf
+        if values[i - ONE] < values[i]:
+            costs[i] = xlogx[i - np.uint64(low)] + xlogx[np.uint64(high) - i] - mixed
+            least, candidates = min(least, costs[i]), candidates + 1
+    return least, candidates
+
+
+@helper
+def _best_cut(values: Floats, classes: Ints, low: int, high: int, counts: Ints, xlogx: Floats, costs: Floats) -> int:
     """The position at which the MDL rule cuts the sorted rows low..high, or 0 if it does not."""
-    left, whole, right = np.int64(0), np.int64(1), np.int64(2)
+    passed, whole, left, right = np.int64(0), np.int64(1), np.int64(2), np.int64(3)
     n, n_classes = high - low, counts.shape[1]
     for c in range(n_classes):
-        counts[left, c] = counts[whole, c] = 0
-    for i in range(low, high):
+        counts[whole, c] = 0
+    for i in range(np.uint64(low), np.uint64(high)):
         counts[whole, classes[i]] += 1
     prior, k = _entropy(counts, whole, xlogx)
-    least, cut, candidates = prior, 0, 0
-    for i in range(low + 1, high if k > 1 else low):
-        counts[left, classes[i - 1]] += 1
-        if values[i - 1] < values[i]:
-            candidates += 1
-            total = 0.0
+    if k < 2:
+        return 0
+    estimate, candidates = _estimate_cuts(values, classes, low, high, counts, xlogx, costs)
+    # Only the cuts that rounding could make the best are summed again, in the order that settles Weka's ties.
+    bar, least, cut, counted = estimate + 1e-14 * n * xlogx[n] + 1e-9, prior, 0, low
+    for c in range(n_classes):
+        counts[passed, c] = 0
+    for i in range(low + 1, high if candidates else low):
+        if costs[np.uint64(i)] <= bar:
+            for j in range(np.uint64(counted), np.uint64(i)):
+                counts[passed, classes[j]] += 1
+            total, counted = 0.0, i
             for c in range(n_classes):
-                total += xlogx[counts[left, c]]
+                total += xlogx[counts[passed, c]]
             total -= xlogx[i - low]
             for c in range(n_classes):
-                total += xlogx[counts[whole, c] - counts[left, c]]
+                total += xlogx[counts[whole, c] - counts[passed, c]]
             entropy = -(total - xlogx[high - i]) / (n * LN2)
             if entropy < least:
                 least, cut = entropy, i
+                for c in range(n_classes):
+                    counts[left, c], counts[right, c] = counts[passed, c], counts[whole, c] - counts[passed, c]
     if cut == 0:
         return 0
-    for c in range(n_classes):
-        counts[left, c], counts[right, c] = counts[whole, c], 0
-    for i in range(cut, high):
-        counts[left, classes[i]] -= 1
-        counts[right, classes[i]] += 1
     (h_left, k_left), (h_right, k_right) = _entropy(counts, left, xlogx), _entropy(counts, right, xlogx)
     # Beyond 600 classes the power overflows, and the 2 has long ceased to matter.
     coding = math.log(math.pow(3.0, float(k)) - 2) if k < 600 else k * math.log(3.0)
@@ -69,30 +98,32 @@ def _best_cut(values: Floats, classes: Ints, low: int, high: int, counts: Ints, 
 def mdl_codes(columns: Floats, order: Ints, levels: Ints, y: Ints, n_classes: int, codes: Ints) -> None:
     """Set `codes` (features × rows) to each value's bin, -1 where missing. Nominal values keep their codes."""
     d, n = columns.shape
-    xlogx, values, classes = np.empty(n + 1), np.empty(n), np.empty(n, np.int64)
-    counts, ends = np.empty((3, n_classes), np.int64), np.empty(n + 1, np.int64)
+    xlogx, values, costs, classes = np.empty(n + 1), np.empty(n), np.empty(n), np.empty(n, np.uint32)
+    counts, ends = np.empty((4, n_classes), np.int64), np.empty(n + 1, np.int64)
     for i in range(n + 1):
         xlogx[i] = _xlogx(float(i))
     for f in range(d):
-        known = 0
         for i in range(n):
-            values[i], classes[i] = columns[f, order[f, i]], y[order[f, i]]
-            missing = math.isnan(values[i])
-            known += not missing
-            codes[f, order[f, i]] = -1 if missing else int(values[i]) if levels[f] else 0
-        if levels[f] or known == 0:
+            x = columns[f, i]
+            codes[f, i] = -1 if math.isnan(x) else int(x) if levels[f] else 0
+        known = 0
+        for i in range(0 if levels[f] else n):
+            row = np.uint64(order[f, i])
+            values[i], classes[i] = columns[f, row], y[row]
+            known += not math.isnan(values[i])
+        if known == 0:
             continue
         # Intervals are settled from left to right; `ends` stacks the upper ends of those still open.
         low, depth, code = np.int64(0), 0, 0
         ends[0] = known
         while depth >= 0:
-            cut = _best_cut(values, classes, low, ends[depth], counts, xlogx)
+            cut = _best_cut(values, classes, low, ends[depth], counts, xlogx, costs)
             if cut:
                 depth += 1
                 ends[depth] = cut
                 continue
-            for i in range(low, ends[depth]):
-                codes[f, order[f, i]] = code
+            for i in range(np.uint64(low), np.uint64(ends[depth] if code else low)):
+                codes[f, np.uint64(order[f, i])] = code
             low, depth, code = ends[depth], depth - 1, code + 1
 
 

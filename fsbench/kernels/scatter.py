@@ -34,15 +34,16 @@ def group_sums(X: Floats, rows: Ints, groups: Ints, weights: Floats, means: Floa
 
 def csr_arrays(X: Matrix) -> tuple[Floats, Ints, Ints]:
     """The values, their columns and each row's start, in the one set of types that the kernels are compiled for."""
-    return X.data, X.indices.astype(np.int64, copy=False), X.indptr.astype(np.int64, copy=False)
+    return X.data, X.indices.astype(np.int32, copy=False).view(np.uint32), X.indptr.astype(np.int64, copy=False)
 
 
 @kernel
 def add_rows(values: Floats, columns: Ints, starts: Ints, rows: Ints, groups: Ints, sums: Floats) -> None:
     """Add row `rows[i]` of a CSR matrix to row `groups[i]` of `sums`."""
     for i in range(len(rows)):
-        for at in range(starts[rows[i]], starts[rows[i] + 1]):
-            sums[groups[i], columns[at]] += values[at]
+        own = sums[groups[i]]
+        for at in range(np.uint64(starts[rows[i]]), np.uint64(starts[rows[i] + 1])):
+            own[columns[at]] += values[at]
 
 
 @kernel
@@ -61,9 +62,11 @@ def sparse_group_sums(
     for i in range(len(rows)):
         g, weight = groups[i], weights[i]
         total[g] += weight
-        for at in range(starts[rows[i]], starts[rows[i] + 1]):
-            means[g, columns[at]] += weight * values[at]
-            within[g, columns[at]] += weight * values[at] * values[at]
+        sums, squares = means[g], within[g]
+        for at in range(np.uint64(starts[rows[i]]), np.uint64(starts[rows[i] + 1])):
+            f, x = columns[at], values[at]
+            sums[f] += weight * x
+            squares[f] += weight * x * x
     for g in range(len(means)):
         size = total[g]
         if size > 0:

@@ -28,19 +28,16 @@ def _update(values: Floats, found: Floats) -> None:
 
 @kernel
 def _update_sparse(values: Floats, columns: Ints, n: int, found: Floats) -> None:
-    stored = np.zeros(found.shape[1], np.int64)
+    stored, low, high = np.zeros(found.shape[1], np.int64), found[0], found[1]
     for i in range(len(values)):
-        x, f = values[i], columns[i]
+        x, f = values[i], np.uint64(np.uint32(columns[i]))
         stored[f] += 1
-        if x < found[0, f]:
-            found[0, f] = x
-        if x > found[1, f]:
-            found[1, f] = x
-        found[2, f] += abs(x - np.rint(x)) > 0
-        found[3, f] += x * 0.0
-    for f in range(len(stored)):
-        if stored[f] < n:
-            found[0, f], found[1, f] = min(found[0, f], 0.0), max(found[1, f], 0.0)
+        low[f], high[f] = x if x < low[f] else low[f], x if x > high[f] else high[f]
+        if x != np.rint(x):
+            found[2 + np.isnan(x), f] = x
+    for j in range(len(stored)):
+        if stored[j] < n:
+            low[j], high[j] = min(low[j], 0.0), max(high[j], 0.0)
 
 
 def survey(matrix: Matrix) -> Floats:

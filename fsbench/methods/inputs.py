@@ -19,6 +19,14 @@ def _is_plain(array: Any, dimensions: int, kinds: str) -> bool:
     return type(array) is np.ndarray and array.ndim == dimensions and array.size > 0 and array.dtype.kind in kinds
 
 
+@np.errstate(over="ignore", invalid="ignore")
+def _is_finite(array: Any, dimensions: int) -> bool:
+    """A sum of squares is the quickest test there is. If it overflows, the slow checks merely run too."""
+    if not _is_plain(array, dimensions, "biuf"):
+        return False
+    return array.dtype.kind != "f" or bool(np.isfinite((flat := array.ravel("K")) @ flat))
+
+
 def read_features(method: Method, X: Any, fitting: bool) -> Matrix:
     """X as a matrix. A data frame's categorical and text columns are nominal; a new value counts as missing."""
     framed = isinstance(X, pd.DataFrame)
@@ -32,13 +40,15 @@ def read_features(method: Method, X: Any, fitting: bool) -> Matrix:
             if j < X.shape[1]:
                 codes = categories.get_indexer(X.iloc[:, j].astype(object))
                 X.isetitem(j, np.where(codes < 0, np.nan, codes))
-    # scikit-learn's checks take longer than a small fit, and a plain array of finite numbers needs none of them.
-    plain = _is_plain(X, 2, "biuf") and not (X.dtype.kind == "f" and np.isinf(X).any())
+    # scikit-learn's checks take longer than a small fit, and a plain matrix of finite numbers needs none of them.
+    plain = _is_finite(X.data, 1) if getattr(X, "format", "") == "csr" and X.ndim == 2 else _is_finite(X, 2)
     options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
     X = validate_data(method, X, reset=fitting, skip_check_array=plain, **options)
     if not sparse.issparse(X):
         return np.require(X, np.float64, ["C", "W"])  # one layout, so that each kernel is compiled once
-    matrix = sparse.csr_array(X, copy=True)
+    usable = X.has_canonical_format and all(part.flags.carray for part in (X.data, X.indices, X.indptr))
+    matrix = sparse.csr_array(X, dtype=np.float64, copy=not usable)
+    matrix.has_canonical_format = usable
     matrix.sum_duplicates()
     return matrix
 

@@ -108,6 +108,47 @@ def test_knn_does_not_densify_sparse_rows():
     np.testing.assert_array_equal(make_classifier("knn", n_neighbors=1).fit(X, y).predict(X)[filled], y[filled])
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_c45_grows_the_same_tree_when_it_skips_zeros(seed):
+    """Shifted by 100 no value is 0, so every one is visited."""
+    rng = np.random.default_rng(seed)
+    y = rng.integers(4, size=300)
+    X = (rng.normal(size=(300, 12)) * 4 + 2 * y[:, None] - 2).round() / 2 * (rng.random((300, 12)) < 0.25)
+    X[rng.random(X.shape) < 0.05 * (seed % 3)] = np.nan
+    visited = make_classifier("c45").fit(X + 100, y).model_
+    for form in (np.asarray, sparse.csr_array):
+        skipped = make_classifier("c45").fit(form(X), y).model_
+        np.testing.assert_array_equal(skipped.links, visited.links)
+        np.testing.assert_allclose(skipped.counts, visited.counts)
+        tests = skipped.links[:, 0] >= 0
+        np.testing.assert_allclose(skipped.thresholds[tests] + 100, visited.thresholds[tests])
+    assert tests.sum() > 3
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("gaps_in", [slice(100), slice(100, None)])
+def test_a_search_by_products_imputes_missing_values(form, gaps_in, monkeypatch):
+    X, y = planted(150, classes=3)
+    X[gaps_in][::7, 1] = np.nan
+    filled = np.where(np.isnan(X), np.nanmean(X[:100], axis=0), X)
+    expected = neighbors.KNeighborsClassifier().fit(filled[:100], y[:100]).predict_proba(filled[100:])
+    monkeypatch.setattr(searching, "_products_pay", lambda *_: True)
+    monkeypatch.setattr(product_search, "PATIENCE", np.inf)
+    monkeypatch.delattr(searching, "nearest")
+    np.testing.assert_allclose(
+        make_classifier("knn").fit(form(X[:100]), y[:100]).predict_proba(form(X[100:])), expected
+    )
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_infinite_values_are_refused_and_huge_ones_are_not(form):
+    X, y = planted()
+    assert make_selector("random").fit(form(X * 1e200), y).n_features_in_ == X.shape[1]
+    X[3, 2] = -np.inf
+    with pytest.raises(ValueError, match="infinity"):
+        make_selector("random").fit(form(X), y)
+
+
 def test_wekas_methods_give_the_same_from_sparse_columns_a_few_at_a_time(monkeypatch):
     X, y = planted(classes=3)
     X = np.where(np.random.default_rng(0).random(X.shape) < 0.05, np.nan, X.clip(0))[:, ::-1]
