@@ -1,5 +1,6 @@
 // Times one Weka scheme on an ARFF file once the JVM is warm. Prints the least seconds, then the answer.
-//   Fit SCHEME FILE, where SCHEME is J48, CFS or the start of an evaluator's name, such as OneR
+//   Fit SCHEME FILE [once], where SCHEME is J48, CFS or the start of an evaluator's name, such as OneR
+// With `once` it fits once, and prints only the answer.
 import java.util.*;
 import weka.attributeSelection.*;
 import weka.classifiers.trees.J48;
@@ -24,7 +25,8 @@ public class Fit {
     data.setClassIndex(data.numAttributes() - 1);
     long least = Long.MAX_VALUE, began = System.nanoTime();
     Object fitted = null;
-    for (int run = 0; System.nanoTime() - began < (run < 3 ? 8e9 : 2e9); run++) {
+    boolean once = args.length > 2;
+    for (int run = 0; once ? run < 1 : System.nanoTime() - began < (run < 3 ? 4e9 : 1.5e9); run++) {
       Instances copy = new Instances(data);
       long start = System.nanoTime();
       fitted = fit(args[0], copy);
@@ -33,7 +35,7 @@ public class Fit {
     int[] answer = fitted instanceof int[] ? (int[]) fitted : new int[data.numInstances()];
     if (fitted instanceof J48)
       for (int i = 0; i < answer.length; i++) answer[i] = (int) ((J48) fitted).classifyInstance(data.instance(i));
-    System.out.println(least / 1e9);
+    if (!once) System.out.println(least / 1e9);
     System.out.println(Arrays.toString(answer));
   }
 }

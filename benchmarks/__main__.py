@@ -1,31 +1,35 @@
-"""Runs each module's `rows()` on one thread, and prints one markdown table."""
+"""Races fsbench against its peers. Each race goes to standard error, and then the table to standard output."""
 
 import os
 import sys
 from importlib import import_module
 from pathlib import Path
 
+import click
+
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "RAYON_NUM_THREADS"):
     os.environ[variable] = "1"
 
-
-def seconds(value: float) -> str:
-    return f"{value * 1000:.3g} ms" if value < 1 else f"{value:,.0f} s" if value >= 100 else f"{value:.3g} s"
+NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
 
 
-def main() -> None:
-    names = sys.argv[1:] or sorted(path.stem[6:] for path in Path(__file__).parent.glob("bench_*.py"))
-    print("| Work | Input | Peer | fsbench | Peer's time | Ratio | Target | Memory | Answer |\n" + "| --- " * 9 + "|")
-    for name in names:
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(NAMES))
+@click.option("--input", "wanted", multiple=True, help="Only this kind of input, or this data set.")
+def main(names: tuple[str, ...], wanted: tuple[str, ...]) -> None:
+    from benchmarks import inputs, table
+
+    inputs.wanted += wanted
+    rows = []
+    for name in names or NAMES:
         try:
             for row in import_module(f"benchmarks.bench_{name}").rows():
-                ratio = row.theirs / row.ours
-                verdict = "" if ratio >= row.target else " (under 1 ms)" if row.ours < 1e-3 else " **missed**"
-                cells = row.work, row.data, row.peer, seconds(row.ours), seconds(row.theirs), f"{ratio:,.1f}×"
-                memory = f"{row.megabytes:.0f} MB" if row.megabytes >= 0 else ""
-                print("|", " | ".join([*cells, f"{row.target:.3g}×{verdict}", memory, row.agreement]), "|", flush=True)
+                rows.append(row)
+                print(table.detail(row), file=sys.stderr)
         except (ImportError, FileNotFoundError) as error:
             print(f"{name}: skipped, for want of a peer: {error}", file=sys.stderr)
+    print(table.table(rows))
+    sys.exit(any(row.agreement == "DIFFERENT" for row in rows))
 
 
 main()

@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 from sklearn.tree import DecisionTreeClassifier
 
 import fsbench
-from benchmarks import shapes
+from benchmarks import inputs
 from benchmarks.harness import Row, Timed, race
 from fsbench.arrays import Floats, Ints
 from fsbench.methods.inputs import read_training
@@ -54,19 +54,18 @@ def rows() -> Iterator[Row]:
     from skmultilearn.ensemble import RakelO
     from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain, LabelPowerset
 
-    knn, peer = KNeighborsClassifier(5), f"scikit-multilearn-ng, from {len(SAMPLED)} sizes"
-    for shape in [(208, 60, 6), *shapes.MULTI, shapes.HELD_OUT]:
-        (X, Y), label = shapes.multi(shape), shapes.describe(shape)
-        cut = int(0.7 * len(X))
-        whole, data = (X[:cut], Y[:cut], X[cut:]), (X[:cut, :50], Y[:cut], X[cut:, :50])
+    knn, peer = KNeighborsClassifier(5), "scikit-multilearn-ng"
+    for data in inputs.multi():
+        (X, Y), cut = (data.X, data.y), int(0.7 * len(data.y))
+        whole, first = (X[:cut], Y[:cut], X[cut:]), (data.dense[:cut, :50], Y[:cut], data.dense[cut:, :50])
 
-        work, ours = "mlknn, 50 sizes", partial(sweep, "mlknn", {}, *data)
-        theirs: Any = partial(searches, data[0], data[2])
-        yield race(work, label, "scikit-learn's searches", ours, theirs, "the peer only searches", 5)
-        theirs = partial(sampled, partial(MLkNN, k=10), *data)
-        yield race(work, label, peer, ours, theirs, "the peer counts a row as its own neighbour", 100)
+        ours = partial(sweep, "mlknn", {}, *first)
+        theirs: Any = partial(sampled, partial(MLkNN, k=10), *first)
+        yield race("`mlknn`, 50 sizes †", data, peer, ours, theirs, "the peer counts a row as its own neighbour", 100)
+        theirs = partial(searches, first[0], first[2])
+        yield race("`mlknn`, 50 sizes", data, "scikit-learn's searches alone", ours, theirs, "it only searches", 5)
 
-        same: Any = "equal distances go to other rows" if shape == "ml_sparse" else np.array_equal
+        same: Any = "equal distances go to other rows" if data.kind == "sparse" else np.array_equal
         members = len(fsbench.make_classifier("rakel").label_subsets(Y.shape[1]))
         for name, make, agreement in [
             ("binary_relevance", partial(BinaryRelevance, knn), same),
@@ -74,9 +73,9 @@ def rows() -> Iterator[Row]:
             ("label_powerset", partial(LabelPowerset, knn), same),
             ("rakel", partial(RakelO, knn, labelset_size=3, model_count=members), "other random subsets"),
         ]:
-            ours, theirs = partial(sweep, name, {"base": "knn"}, *data), partial(sampled, make, *data)
-            yield race(f"{name} of knn, 50 sizes", label, peer, ours, theirs, agreement)
+            ours, theirs = partial(sweep, name, {"base": "knn"}, *first), partial(sampled, make, *first)
+            yield race(f"`{name}` of kNN, 50 sizes †", data, peer, ours, theirs, agreement)
 
         tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)
         ours, theirs = partial(fitted, fsbench.make_classifier("ml_dt"), *whole), partial(fitted, tree, *whole)
-        yield race("ml_dt", label, "scikit-learn's entropy tree", ours, theirs, "the peer has no gain ratio or pruning")
+        yield race("`ml_dt`", data, "scikit-learn's tree", ours, theirs, "the peer has no gain ratio or pruning")

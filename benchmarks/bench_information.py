@@ -11,15 +11,16 @@ from pathlib import Path
 import numpy as np
 
 import fsbench
-from benchmarks import shapes
+from benchmarks import inputs, shapes
 from benchmarks.harness import Row, Timed, race
-from fsbench.arrays import Ints
+from fsbench.arrays import Ints, Matrix
+from fsbench.data.training import dense
 
 PRAZNIK = """
 args <- commandArgs(TRUE); d <- read.csv(args[1], header = FALSE); k <- as.integer(args[2])
 y <- factor(d[[ncol(d)]]); X <- as.data.frame(lapply(d[-ncol(d)], factor))
 for (method in list(praznik::MRMR, praznik::JMI, praznik::CMIM, praznik::DISR)) {
-  times <- replicate(9, { start <- Sys.time(); found <<- method(X, y, k = k, threads = 1); Sys.time() - start })
+  times <- replicate(5, { start <- Sys.time(); found <<- method(X, y, k = k, threads = 1); Sys.time() - start })
   cat("[", min(times), ",[", paste(found$selection - 1, collapse = ","), "]]\\n")
 }
 """
@@ -36,14 +37,12 @@ def praznik(X: Ints, y: Ints, k: int) -> list[Timed]:
     return [Timed(*json.loads(line)) for line in done.stdout.splitlines()]
 
 
-def order(name: str, k: int, X: Ints, y: Ints) -> Ints:
+def order(name: str, k: int, X: Matrix, y: Ints) -> Ints:
     return fsbench.make_selector(name, n_features=k).fit(X, y).order_
 
 
 def rows() -> Iterator[Row]:
-    for shape in [*shapes.SINGLE, shapes.HELD_OUT]:
-        X, y = shapes.single(shape)
-        X, k = shapes.discretise(X), shapes.n_select(X.shape[1])
-        for name, theirs in zip(("mrmr", "jmi", "cmim", "disr"), praznik(X, y, k), strict=True):
-            ours = partial(order, name, k, X, y)
-            yield race(name, shapes.describe(shape), "praznik", ours, lambda theirs=theirs: theirs, target=4)
+    for data in inputs.single():
+        X, k = shapes.discretise(data.X), shapes.n_select(data.X.shape[1])
+        for name, theirs in zip(("mrmr", "jmi", "cmim", "disr"), praznik(dense(X), data.y, k), strict=True):
+            yield race(f"`{name}`", data, "praznik", partial(order, name, k, X, data.y), lambda t=theirs: t, target=4)

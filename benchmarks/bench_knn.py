@@ -9,20 +9,9 @@ from scipy import sparse
 from sklearn.neighbors import KNeighborsClassifier
 
 import fsbench
-from benchmarks import shapes
+from benchmarks import inputs
 from benchmarks.harness import Row, Timed, measure, race
 from fsbench.arrays import Ints, Matrix
-
-TEXTS = ((1702, 1001, 84), (1943, 3289, 48), (7395, 1836, 69))
-"""The documents, words, and words in a document of enron, PCMAC and bibtex."""
-
-
-def text(n: int, d: int, words: int) -> tuple[Matrix, Ints]:
-    """Word frequencies follow Zipf's law. The weights are real numbers, since the two tools break ties differently."""
-    rng, rate = np.random.default_rng([n, d]), 1 / (10 + np.arange(d))
-    X = sparse.csr_array(rng.random((n, d)) < words * rate / rate.sum(), dtype=float)
-    X.data = rng.uniform(0.5, 1.5, X.nnz)
-    return X, rng.integers(2, size=n)
 
 
 def predictions(make: Callable[[], Any], X: Matrix, y: Ints, test: Matrix) -> Ints:
@@ -35,11 +24,15 @@ def quickest(X: Matrix, y: Ints, test: Matrix) -> Timed:
     return min((measure(partial(predictions, make, X, y, test)) for make in makers), key=lambda timed: timed.seconds)
 
 
+def same_unless_tied(X: Matrix, y: Ints, test: Matrix, ours: Ints, theirs: Ints) -> bool:
+    """Where the fifth and sixth rows are equally far, the two tools take different ones."""
+    gaps = KNeighborsClassifier(6, algorithm="brute").fit(X, y).kneighbors(test)[0]
+    return bool(((ours == theirs) | np.isclose(gaps[:, 4], gaps[:, 5], rtol=1e-9)).all())
+
+
 def rows() -> Iterator[Row]:
-    inputs = {shapes.describe(shape): shapes.single(shape) for shape in [*shapes.SINGLE, shapes.HELD_OUT]}
-    inputs |= {f"sparse text {n:,} × {d:,}": text(n, d, words) for n, d, words in TEXTS}
-    for data, (X, y) in inputs.items():
-        cut = 2 * len(y) // 3
-        split = X[:cut], y[:cut], X[cut:]
+    for data in inputs.single():
+        cut = 2 * len(data.y) // 3
+        split = data.X[:cut], data.y[:cut], data.X[cut:]
         ours = partial(predictions, partial(fsbench.make_classifier, "knn"), *split)
-        yield race("knn", data, "scikit-learn", ours, partial(quickest, *split))
+        yield race("`knn`", data, "scikit-learn", ours, partial(quickest, *split), partial(same_unless_tied, *split))

@@ -11,19 +11,19 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import fsbench
-from benchmarks import shapes
+from benchmarks import inputs
 from benchmarks.harness import Row, race
-from fsbench.arrays import Bools, Floats, Ints
+from fsbench.arrays import Bools, Ints, Matrix
 
 BUDGET = 40
 
 
-def ours(X: Floats, y: Ints) -> Ints:
+def ours(X: Matrix, y: Ints) -> Ints:
     judge = {"name": "knn", "params": {"n_neighbors": 5}}
     return fsbench.make_selector("genetic", classifier=judge, budget=BUDGET, max_rows=None).fit(X, y).order_
 
 
-def theirs(X: Floats, y: Ints) -> Ints:
+def theirs(X: Matrix, y: Ints) -> Ints:
     from pymoo.algorithms.soo.nonconvex.ga import GA
     from pymoo.operators.crossover.ux import UniformCrossover
     from pymoo.operators.mutation.bitflip import BitflipMutation
@@ -39,7 +39,6 @@ def theirs(X: Floats, y: Ints) -> Ints:
 
 
 def rows() -> Iterator[Row]:
-    for shape in [*shapes.SINGLE, shapes.HELD_OUT]:
-        data, work = shapes.single(shape), f"genetic, {BUDGET} evaluations"
-        sides = partial(ours, *data), partial(theirs, *data)
-        yield race(work, shapes.describe(shape), "pymoo + scikit-learn", *sides, same="different random draws")
+    for data in inputs.single():
+        sides = partial(ours, data.X, data.y), partial(theirs, data.X, data.y)
+        yield race(f"`genetic`, {BUDGET} subsets", data, "pymoo with scikit-learn", *sides, same="other random draws")

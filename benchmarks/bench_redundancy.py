@@ -1,24 +1,23 @@
-"""CFS, FCBF and the F-test form of mRMR beside their peers. The rows of mufs and mrmrs need those packages."""
+"""CFS, FCBF and the F-test form of mRMR beside their peers."""
 
 from collections.abc import Iterator
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 import fsbench
-from benchmarks import shapes, weka
+from benchmarks import inputs, shapes, weka
 from benchmarks.harness import Row, race
-from fsbench.arrays import Floats, Ints
+from fsbench.arrays import Floats, Ints, Matrix
+from fsbench.data.training import dense
 
-OTHER_SEARCH = "its search keeps every subset open"
 OTHER_BINS = "it cuts into equal widths, which is less work than MDL"
 TRUNCATES = "it truncates SU to an integer before ranking"
 F_OVER_R = {"relevance": "anova_f", "redundancy": "correlation", "scheme": "quotient"}
 
 
-def subset(name: str, X: Floats, y: Ints, **params: Any) -> Ints:
+def subset(name: str, X: Matrix, y: Ints, **params: Any) -> Ints:
     return np.sort(fsbench.make_selector(name, **params).fit(X, y).order_)
 
 
@@ -48,28 +47,17 @@ def mrmrs_quotient(X: Floats, y: Ints, k: int) -> Ints:
     return np.sort([int(feature.name.split("_")[-1]) for feature in found])
 
 
-def first_columns(shape: shapes.Shape, width: int) -> tuple[str, Floats, Ints]:
-    X, y = shapes.single(shape)
-    cut = f", first {width:,} columns" if width < X.shape[1] else ""
-    return shapes.describe(shape) + cut, X[:, :width].copy(), y
-
-
 def rows() -> Iterator[Row]:
-    for shape in [*shapes.SINGLE, shapes.HELD_OUT]:
-        # The peers take minutes on all of the wide shape, and those in pure Python on far less.
-        data, X, y = first_columns(shape, 1000)
-        cfs, binned = partial(subset, "cfs", X, y), partial(subset, "cfs", X, y, binning="equal_width", bins=10)
-        yield race("cfs", data, "Weka", cfs, partial(weka.fit, "CFS", X, y), target=3)
-        yield race("cfs", data, "fast-select", cfs, partial(fast_select_cfs, X, y), OTHER_BINS, 3)
-        yield race("cfs, 10 bins", data, "fast-select", binned, partial(fast_select_cfs, X, y), OTHER_SEARCH, 3)
-        data, X, y = first_columns(shape, 60)
-        codes = shapes.discretise(X)
+    for data in inputs.single():
+        part, work = data.corner(columns=1000), "`cfs`, on at most 1,000 columns"
+        cfs = partial(subset, "cfs", part.X, part.y)
+        yield race(work, part, "Weka", cfs, partial(weka.fit, "CFS", part.dense, part.y), target=3)
+        yield race(work, part, "fast-select", cfs, partial(fast_select_cfs, part.dense, part.y), OTHER_BINS, 3)
+        part, work = data.corner(columns=60), "`fcbf`, on at most 60 columns"
+        codes, y = shapes.discretise(part.X), data.y
         fcbf = partial(subset, "fcbf", codes, y, binning="equal_width")
-        yield race("fcbf", data, "skfeature", fcbf, partial(skfeature_fcbf, codes, y), TRUNCATES, 3)
-        if find_spec("mufs"):
-            yield race("fcbf", data, "mufs", fcbf, partial(mufs_fcbf, codes, y), target=3)
-        if find_spec("mrmrs"):
-            X, y = shapes.single(shape)
-            k = shapes.n_select(X.shape[1])
-            ours = partial(subset, "new_mrmr", X, y, n_features=k, **F_OVER_R)
-            yield race("new_mrmr, F over r", shapes.describe(shape), "mrmrs", ours, partial(mrmrs_quotient, X, y, k))
+        yield race(work, part, "scikit-feature", fcbf, partial(skfeature_fcbf, dense(codes), y), TRUNCATES, 3)
+        yield race(work, part, "mufs", fcbf, partial(mufs_fcbf, dense(codes), y), target=3)
+        k = shapes.n_select(data.X.shape[1])
+        ours = partial(subset, "new_mrmr", data.X, y, n_features=k, **F_OVER_R)
+        yield race("`new_mrmr`", data, "mrmrs", ours, partial(mrmrs_quotient, data.dense, y, k))

@@ -12,15 +12,15 @@ import numpy as np
 from sklearn.linear_model import MultiTaskLasso
 
 import fsbench
-from benchmarks import shapes
+from benchmarks import inputs
 from benchmarks.harness import Row, race
-from fsbench.arrays import Floats, Ints
+from fsbench.arrays import Floats, Ints, Matrix
 
 RFS_ROWS, RFS_COLUMNS = 250, 500
 """scikit-feature's RFS inverts a matrix of side n + d at every step, so it is timed on a corner of each input."""
 
 
-def ours(name: str, X: Floats, y: Ints, **params: Any) -> float:
+def ours(name: str, X: Matrix, y: Ints, **params: Any) -> float:
     return fsbench.make_selector(name, **params).fit(X, y).details_["objective"][-1]
 
 
@@ -44,15 +44,21 @@ def rows() -> Iterator[Row]:
         # It halves the loss and codes classes as -1/+1, which doubles W and leaves gamma the same.
         return proximal_gradient_descent(X, y, gamma, mode="raw")[0] / 2
 
-    for shape in [*shapes.SINGLE, shapes.HELD_OUT, *shapes.MULTI]:
-        X, y = shapes.multi(shape) if shape in shapes.MULTI else shapes.single(shape)
-        X, Y, data = X - X.mean(axis=0), y if y.ndim == 2 else np.eye(y.max() + 1)[y], shapes.describe(shape)
-        gamma = 0.2 * norms(X.T @ Y).max()  # our default
-        mine, same = partial(ours, "ls_l21", X, y), as_low(X, Y - Y.mean(axis=0), gamma, 2)
-        yield race("ls_l21", data, "scikit-learn", mine, partial(multi_task_lasso, X, Y, gamma), same)
-        if y.ndim == 1:
-            yield race("ls_l21", data, "scikit-feature", mine, partial(ls_l21, X, y, gamma), same)
-            X, y, Y = X[:RFS_ROWS, :RFS_COLUMNS], y[:RFS_ROWS], 2 * Y[:RFS_ROWS] - 1
-            mine = partial(ours, "rfs", X, y, gamma=1.0, intercept=False)
-            data += f", first {len(X)} × {X.shape[1]}"
-            yield race("rfs", data, "scikit-feature", mine, partial(rfs, X, y, mode="raw"), as_low(X, Y, 1, 1))
+    for work, each in (("`ls_l21`", inputs.single), ("`ls_l21`, multi-label", inputs.multi)):
+        for data in each():
+            y, centred = data.y, data.dense - data.dense.mean(axis=0)
+            Y = y if y.ndim == 2 else np.eye(y.max() + 1)[y]
+            gamma = 0.2 * norms(centred.T @ Y).max()  # our default
+            mine, same = partial(ours, "ls_l21", data.X, y), as_low(centred, Y - Y.mean(axis=0), gamma, 2)
+            yield race(work, data, "scikit-learn", mine, partial(multi_task_lasso, centred, Y, gamma), same)
+            if y.ndim == 1:
+                yield race(work, data, "scikit-feature", mine, partial(ls_l21, centred, y, gamma), same)
+    for data in inputs.single():
+        part = data.corner(RFS_ROWS, RFS_COLUMNS)
+        X, y = part.dense - part.dense.mean(axis=0), np.unique(part.y, return_inverse=True)[1]
+        mine, same = (
+            partial(ours, "rfs", X, y, gamma=1.0, intercept=False),
+            as_low(X, 2 * np.eye(y.max() + 1)[y] - 1, 1, 1),
+        )
+        work = f"`rfs`, on at most {RFS_ROWS} × {RFS_COLUMNS}"
+        yield race(work, part, "scikit-feature", mine, partial(rfs, X, y, mode="raw"), same)

@@ -1,6 +1,7 @@
 """ReliefF and MultiSURF beside fast-select, and RReliefF beside Weka.
 
-fast-select works in float32, so a row that nearly ties may change sides, and the scores are compared to within 1e-4.
+fast-select works in float32, so a row that nearly ties may change sides,
+and scores are compared to 1% of the largest.
 """
 
 import json
@@ -11,13 +12,17 @@ from functools import partial
 import numpy as np
 
 import fsbench
-from benchmarks import shapes, weka
-from benchmarks.harness import Row, Timed, race
-from fsbench.arrays import Floats, Ints
+from benchmarks import inputs, weka
+from benchmarks.harness import Row, Timed, race, same_ranking
+from fsbench.arrays import Floats, Ints, Matrix
 
 
-def fitted(name: str, attribute: str, X: Floats, y: Ints) -> Floats:
-    return getattr(fsbench.make_selector(name, n_features=1.0).fit(X, y), attribute)
+def fitted(name: str, X: Matrix, y: Ints) -> Floats:
+    return fsbench.make_selector(name, n_features=1.0).fit(X, y).scores_
+
+
+def close(ours: Floats, theirs: Floats) -> bool:
+    return np.abs(ours - theirs).max() <= 0.01 * np.abs(ours).max()
 
 
 def regression_in_weka(X: Floats, y: Ints) -> Timed:
@@ -32,17 +37,18 @@ def rows() -> Iterator[Row]:
     from fast_select import MultiSURF, ReliefF
 
     peers = ("relieff", partial(ReliefF, n_neighbors=10), 3), ("multisurf", MultiSURF, 2)
-    for shape in [*shapes.SINGLE, shapes.HELD_OUT]:
-        X, y = shapes.single(shape)
+    for data in inputs.single():
         for name, peer, target in peers:
 
-            def theirs(peer: type = peer, X: Floats = X, y: Ints = y) -> Floats:
-                return peer(1, backend="cpu", n_jobs=1).fit(X, y).feature_importances_
+            def theirs(X: Floats, y: Ints = data.y, peer: type = peer) -> Floats:
+                return peer(1, discrete_limit=0, backend="cpu", n_jobs=1).fit(X, y).feature_importances_
 
-            theirs(X=X[:, :2].copy())  # compiles
-            ours, same = partial(fitted, name, "scores_", X, y), partial(np.allclose, rtol=0, atol=1e-4)
-            yield race(name, shapes.describe(shape), "fast-select", ours, theirs, same, target)
-    for shape in ("small", "wide", shapes.HELD_OUT):
-        X, y = shapes.single(shape)
-        ours = partial(fitted, "rrelieff", "order_", X, y % 2)
-        yield race("rrelieff", shapes.describe(shape), "Weka", ours, partial(regression_in_weka, X, y % 2))
+            theirs(data.dense[:, :2].copy())  # compiles
+            ours = partial(fitted, name, data.X, data.y)
+            yield race(f"`{name}`", data, "fast-select", ours, partial(theirs, data.dense), close, target)
+        part = data.corner(500, 2000)
+        ours, in_weka = (
+            partial(fitted, "rrelieff", part.X, part.y % 2),
+            partial(regression_in_weka, part.dense, part.y % 2),
+        )
+        yield race("`rrelieff`, on at most 500 × 2,000", part, "Weka", ours, in_weka, same_ranking)

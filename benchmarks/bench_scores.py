@@ -1,4 +1,4 @@
-"""Column scores beside scikit-learn, scikit-feature and Weka."""
+"""Column scores beside scikit-learn and scikit-feature."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,15 +7,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_selection import RFE, chi2, f_classif
 from sklearn.linear_model import Lasso
-from sklearn.preprocessing import label_binarize, scale
+from sklearn.preprocessing import label_binarize, maxabs_scale, scale
 from sklearn.svm import LinearSVC
 
 import fsbench
-from benchmarks import shapes, weka
-from benchmarks.harness import Row, race
+from benchmarks import inputs
+from benchmarks.harness import Row, race, same_ranking
 from fsbench.arrays import Floats, Ints, Matrix
 
-SHAPES = [*shapes.SINGLE, shapes.HELD_OUT]
 ALPHA = 0.02
 
 
@@ -23,18 +22,26 @@ def scores(name: str, X: Matrix, y: Ints, **params: object) -> Floats:
     return fsbench.make_selector(name, **params).fit(X, y).scores_
 
 
-def order(name: str, X: Floats, y: Ints, **params: object) -> Ints:
+def order(name: str, X: Matrix, y: Ints, **params: object) -> Ints:
     return fsbench.make_selector(name, n_features=1.0, **params).fit(X, y).order_
 
 
-def their_lasso(X: Floats, y: Ints) -> Floats:
-    model = Lasso(ALPHA, copy_X=False).fit(scale(X), label_binarize(y, classes=np.unique(y)))
+def same_f(ours: Floats, theirs: tuple[Floats, Floats]) -> bool:
+    """Its one-pass formula loses digits where a feature lies far from 0."""
+    return np.allclose(ours, np.nan_to_num(theirs[0]), atol=1e-6)
+
+
+def their_lasso(X: Matrix, y: Ints) -> Floats:
+    model = Lasso(ALPHA, copy_X=False).fit(
+        scale(X, with_mean=not sparse.issparse(X)), label_binarize(y, classes=np.unique(y))
+    )
     return np.abs(np.atleast_2d(model.coef_)).sum(axis=0)
 
 
-def same_weights(ours: Floats, theirs: Floats) -> bool:
-    """As near as scikit-learn's default tolerance, which is looser than ours, takes it."""
-    return np.allclose(np.maximum(ours, 0), theirs, atol=1e-3)
+def same_weights(X: Floats, ours: Floats, theirs: Floats) -> bool:
+    """As near as scikit-learn's looser tolerance takes it. Copies of a column may share a weight in any way."""
+    copies = np.unique(np.random.default_rng(0).random(len(X)).dot(scale(X)).round(8), return_inverse=True)[1]
+    return np.abs(np.bincount(copies, np.maximum(ours, 0) - theirs)).max() < 1e-3
 
 
 def their_rfe(X: Floats, y: Ints, step: int, **options: float) -> Ints:
@@ -55,36 +62,22 @@ def their_laplacian(X: Floats, heat: float) -> Ints:
     return lap_score(X, mode="index", W=W)
 
 
-def documents(n: int, d: int, classes: int) -> tuple[Matrix, Ints]:
-    rng = np.random.default_rng([n, d, classes])
-    return sparse.random_array((n, d), density=100 / d, format="csr", rng=rng), rng.integers(classes, size=n)
-
-
 def rows() -> Iterator[Row]:
-    for shape in SHAPES:
-        (X, y), data = shapes.single(shape), shapes.describe(shape)
-        ours, theirs = partial(scores, "anova_f", X, y), lambda X=X, y=y: f_classif(X, y)[0]
-        yield race("anova_f", data, "scikit-learn", ours, theirs, np.allclose)
+    for data in inputs.single():
+        X, y, width = data.X, data.y, data.X.shape[1]
+        ours = partial(scores, "anova_f", X, y)
+        yield race("`anova_f`", data, "scikit-learn", ours, partial(f_classif, X, y), same_f)
+        if data.kind == "sparse":
+            ours = partial(scores, "chi_square", X, y)
+            yield race("`chi_square`", data, "scikit-learn", ours, partial(chi2, X, y), "its statistic is simpler")
         ours = partial(scores, "lasso", X, y, alpha=ALPHA)
-        yield race("lasso", data, "scikit-learn", ours, partial(their_lasso, X, y), same_weights)
-        ours, theirs = partial(order, "rfe", X, y, step=(step := X.shape[1] // 10)), partial(their_rfe, X, y, step)
-        yield race("rfe", f"{data}, 10 steps", "scikit-learn", ours, theirs, partial(same_rounds, X, y, step))
-        ours = partial(order, "laplacian_score", X, y, heat=2.0 * X.shape[1])
-        yield race("laplacian_score", data, "scikit-feature", ours, partial(their_laplacian, X, 2.0 * X.shape[1]))
-
-    X, y = shapes.single(shape := (100, 7000, 5))
-    ours = partial(scores, "lasso", X, y, alpha=ALPHA)
-    data = f"{shapes.describe(shape)}, 5 classes"
-    yield race("lasso", data, "scikit-learn", ours, partial(their_lasso, X, y), same_weights)
-
-    (X, y), data = documents(10_000, 30_000, 20), "sparse 10,000 × 30,000"
-    yield race(
-        "anova_f", data, "scikit-learn", partial(scores, "anova_f", X, y), lambda: f_classif(X, y)[0], np.allclose
-    )
-    ours = partial(scores, "chi_square", X, y)
-    yield race("chi_square", data, "scikit-learn", ours, partial(chi2, X, y), "its chi2 is a simpler statistic")
-
-    for shape in SHAPES:
-        X, y = shapes.single(shape)
-        ours, theirs = partial(order, "correlation", X, y), partial(weka.fit, "Correlation", X, y)
-        yield race("correlation", shapes.describe(shape), "Weka", ours, theirs)
+        yield race("`lasso`", data, "scikit-learn", ours, partial(their_lasso, X, y), partial(same_weights, data.dense))
+        ours = partial(scores, "laplacian_score", X, y, heat=(heat := 2 * data.dense.var(axis=0).sum()))
+        same = "equal distances go to other rows" if data.name == "pcmac" else same_ranking
+        yield race("`laplacian_score`", data, "scikit-feature", ours, partial(their_laplacian, data.dense, heat), same)
+        X, step = (
+            (maxabs_scale if data.kind == "sparse" else scale)(X),
+            width // 10,
+        )  # or the peer's solver would not converge
+        ours, theirs = partial(order, "rfe", X, y, step=step), partial(their_rfe, X, y, step)
+        yield race("`rfe`, in 10 steps", data, "scikit-learn", ours, theirs, partial(same_rounds, X, y, step))

@@ -18,8 +18,9 @@ from sklearn.metrics import make_scorer, r2_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import fsbench
-from benchmarks import shapes
+from benchmarks import inputs, shapes
 from benchmarks.harness import Row, measure
+from benchmarks.inputs import Input
 from fsbench.arrays import Floats, Ints
 
 COLUMNS, PICKS = 8, 3
@@ -45,39 +46,39 @@ def mlxtend_exhaustive(X: Floats, y: Ints) -> Ints:
     return search.fit(X, y).best_idx_
 
 
-def compare(
-    work: str, shape: shapes.Shape, X: Floats, y: Ints, method: Any, peers: dict[str, Peer], target: float = 2
-) -> Iterator[Row]:
-    part = method.but(n_features=PICKS).fit(X[:, :COLUMNS], y)  # also compiles
-    whole = measure(lambda: method.fit(X, y).details_)
+def compare(work: str, data: Input, method: Any, peers: dict[str, Peer], target: float = 2) -> Iterator[Row]:
+    # A little noise keeps distances and scores from tying, which each tool settles in its own way.
+    X, y = data.dense[:, :COLUMNS], data.y
+    X = X + np.random.default_rng(0).normal(0, 1e-4, X.shape)
+    part = method.but(n_features=PICKS).fit(X, y)  # also compiles
+    whole = measure(lambda: method.fit(data.X, y).details_)
     # Backward selection ranks all the features, so it evaluates more subsets than a peer that stops at the size.
     timed, needed = (
-        (sum(range(PICKS + 1, COLUMNS + 1)), sum(range(method.n_features + 1, X.shape[1] + 1)))
-        if work.startswith("sbs")
+        (sum(range(PICKS + 1, COLUMNS + 1)), sum(range(method.n_features + 1, data.X.shape[1] + 1)))
+        if "sbs" in work
         else (part.details_["evaluations"], whole.answer["evaluations"])
     )
     for peer, search in peers.items():
         start = time.perf_counter()
-        same = set(search(X[:, :COLUMNS], y)) == set(part.order_) and "budget_exhausted" not in whole.answer
+        same = set(search(X, y)) == set(part.order_) and "budget_exhausted" not in whole.answer
         theirs = (time.perf_counter() - start) * needed / timed
-        label = f"{peer}, scaled from {timed} of {needed:,} subsets"
         agreement = f"same on {COLUMNS} columns" if same else "DIFFERENT"
-        yield Row(work, shapes.describe(shape), label, whole.seconds, theirs, target, whole.megabytes, agreement)
+        yield Row(f"{work} †", data, peer, whole.seconds, theirs, target, whole.megabytes, agreement)
 
 
 def rows() -> Iterator[Row]:
-    for shape in [*shapes.SINGLE, shapes.HELD_OUT]:
-        X, y = shapes.single(shape)
-        method = fsbench.make_selector("sfs", n_features=shapes.n_select(X.shape[1]))
-        peers = {"scikit-learn": scikit, "mlxtend": mlxtend_forward}
-        yield from compare("sfs, kNN", shape, X, y, method, peers, 100 if shape in ("small", "wide") else 5)
-    X, y = shapes.single("small")
-    backward, exhaustive = (
-        fsbench.make_selector("sbs", n_features=30),
-        fsbench.make_selector("exhaustive", n_features=3),
-    )
-    yield from compare("sbs, kNN", "small", X, y, backward, {"scikit-learn": partial(scikit, direction="backward")})
-    yield from compare("exhaustive, kNN", "small", X, y, exhaustive, {"mlxtend": mlxtend_exhaustive})
-    for shape in [(2000, 1047, 39), (100, 50000, 4)]:
+    for data in inputs.single():
+        size = 5 if data.kind == "sparse" else shapes.n_select(data.X.shape[1])
+        peers, target = (
+            {"scikit-learn": scikit, "mlxtend": mlxtend_forward},
+            100 if data.kind in ("small", "wide") else 5,
+        )
+        yield from compare("`sfs` with kNN", data, fsbench.make_selector("sfs", n_features=size), peers, target)
+        if data.kind == "small":
+            peers = {"scikit-learn": partial(scikit, direction="backward")}
+            yield from compare("`sbs` with kNN", data, fsbench.make_selector("sbs", n_features=30), peers)
+            method = fsbench.make_selector("exhaustive", n_features=3)
+            yield from compare("`exhaustive` with kNN", data, method, {"mlxtend": mlxtend_exhaustive})
+    for data in inputs.multi():
         method = fsbench.make_selector("sfs", n_features=50, criterion="multiple_correlation")
-        yield from compare("sfs, least squares", shape, *shapes.multi(shape), method, {"scikit-learn": least_squares})
+        yield from compare("`sfs` with least squares", data, method, {"scikit-learn": least_squares})

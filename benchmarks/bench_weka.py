@@ -1,4 +1,4 @@
-"""C4.5, OneR and information gain beside Weka once its JVM is warm. Reading the file is not timed."""
+"""C4.5 and three rankers beside Weka once its JVM is warm. Reading the file is not timed."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,26 +7,28 @@ from typing import Any
 import numpy as np
 
 import fsbench
-from benchmarks import shapes, weka
+from benchmarks import inputs, weka
 from benchmarks.harness import Row, race
-from fsbench.arrays import Floats, Ints
+from fsbench.arrays import Ints, Matrix
+
+RANKERS = {"one_r": ("OneR", 3), "info_gain": ("InfoGain", 2), "correlation": ("Correlation", 2)}
 
 
-def tree(X: Floats, y: Ints) -> Any:
+def tree(X: Matrix, y: Ints) -> Any:
     return fsbench.make_classifier("c45").fit(X, y)
 
 
-def predicts(X: Floats, model: Any, theirs: list[int]) -> bool:
+def predicts(X: Matrix, model: Any, theirs: list[int]) -> bool:
     return np.array_equal(model.predict(X), theirs)
 
 
-def ranking(name: str, X: Floats, y: Ints) -> Ints:
+def ranking(name: str, X: Matrix, y: Ints) -> Ints:
     return fsbench.make_selector(name, n_features=1.0, ties="weka").fit(X, y).order_
 
 
 def rows() -> Iterator[Row]:
-    for shape in [*shapes.SINGLE, shapes.HELD_OUT]:
-        (X, y), data = shapes.single(shape), shapes.describe(shape)
-        yield race("c45", data, "Weka", partial(tree, X, y), partial(weka.fit, "J48", X, y), partial(predicts, X), 3)
-        for name, scheme, target in (("one_r", "OneR", 3), ("info_gain", "InfoGain", 2)):
-            yield race(name, data, "Weka", partial(ranking, name, X, y), partial(weka.fit, scheme, X, y), target=target)
+    for data in inputs.single():
+        X, y, in_weka = data.X, data.y, partial(weka.fit, X=data.dense, y=data.y)
+        yield race("`c45`", data, "Weka", partial(tree, X, y), partial(in_weka, "J48"), partial(predicts, X), 3)
+        for name, (scheme, target) in RANKERS.items():
+            yield race(f"`{name}`", data, "Weka", partial(ranking, name, X, y), partial(in_weka, scheme), target=target)

@@ -4,13 +4,24 @@ import ctypes
 import os
 import re
 import subprocess
-import tempfile
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from benchmarks.inputs import Input
+
+FSBENCH = [sys.executable, "-m", "fsbench"]
+LAUNCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
+"""A child's peak memory starts from its parent's, so a small process stands between."""
 
 
 class Timed(NamedTuple):
@@ -23,22 +34,27 @@ class Timed(NamedTuple):
 
 class Row(NamedTuple):
     work: str
-    data: str
+    data: Input
     peer: str
     ours: float
     theirs: float
     target: float
+    """0 where no goal is set."""
     megabytes: float
     """How far our peak memory rose."""
     agreement: str
+
+    @property
+    def ratio(self) -> float:
+        return self.theirs / self.ours
 
 
 def _memory(field: str) -> float:
     return int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
-def measure(work: Callable[[], Any], budget: float = 0.6) -> Timed:
-    """The least time of some repeats. The first call warms up, and is the only one if it takes over ten seconds."""
+def measure(work: Callable[[], Any], budget: float = 0.4) -> Timed:
+    """The least time of some repeats. The first call warms up, and is the only one if it takes over two seconds."""
     ctypes.CDLL(None).malloc_trim(0)  # or memory freed earlier would hide what this needs
     Path("/proc/self/clear_refs").write_text("5")
     before, times, began = _memory("VmRSS"), list[float](), time.perf_counter()
@@ -48,14 +64,19 @@ def measure(work: Callable[[], Any], budget: float = 0.6) -> Timed:
         times.append(time.perf_counter() - start)
         if isinstance(answer, Timed):
             return answer
-        if times[0] > 10:
+        if times[0] > 2:
             break
     return Timed(min(times), answer, _memory("VmHWM") - before)
 
 
+def same_ranking(scores: Any, order: Any) -> bool:
+    """Whether a peer's order sorts our scores, whatever it does with ties."""
+    return bool((np.diff(scores[order]) <= 1e-9).all())
+
+
 def race(
     work: str,
-    data: str,
+    data: Input,
     peer: str,
     ours: Callable[[], Any],
     theirs: Callable[[], Any],
@@ -71,12 +92,10 @@ def race(
 
 def command(words: list[str], **environment: str) -> Timed:
     """A whole process: its wall time, what it printed, and the peak memory of its largest process."""
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(words, stdout=output, stderr=subprocess.DEVNULL, env=os.environ | environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-        if status:
-            raise subprocess.CalledProcessError(process.returncode, words)
-        output.seek(0)
-        return Timed(seconds, output.read(), usage.ru_maxrss / 1024)
+    done = subprocess.run(
+        [sys.executable, "-c", LAUNCH, *words], env=os.environ | environment, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(words)} failed:\n{done.stderr}")
+    seconds, kilobytes = map(float, done.stderr.splitlines()[-1].split())
+    return Timed(seconds, done.stdout, kilobytes / 1024)

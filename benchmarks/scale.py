@@ -9,14 +9,14 @@ import pandas as pd
 import yaml
 
 from benchmarks import shapes
-from benchmarks.harness import Timed, command
+from benchmarks.harness import FSBENCH, Timed, command
 
 Line = tuple[str, str, str]
 FOLDER = Path((_scratch := tempfile.TemporaryDirectory()).name)
 
 
 def fsbench(*words: object) -> Timed:
-    return command([sys.executable, "-m", "fsbench", *map(str, words)], FSBENCH_CACHE_DIR=str(FOLDER / "cache"))
+    return command([*FSBENCH, *map(str, words)], FSBENCH_CACHE_DIR=str(FOLDER / "cache"))
 
 
 def run(config: object, *words: object) -> Timed:

@@ -1,20 +1,11 @@
-"""Seeded synthetic inputs. A shape is a name from the tables below, or (rows, features, classes or labels)."""
+"""Seeded synthetic tables. A shape is (rows, features, classes or labels), or `ml_sparse` for one like enron."""
 
 import numpy as np
+from scipy import sparse
 
-from fsbench.arrays import Floats, Ints
-
-SINGLE = {"small": (208, 60, 2), "tall": (6435, 36, 6), "madelon": (2000, 500, 2), "wide": (100, 10000, 2)}
-MULTI = {"ml_dense": (2417, 103, 14), "ml_sparse": (1702, 1001, 53)}
-HELD_OUT = (3100, 170, 4)
-"""A shape that no kernel was tuned on."""
+from fsbench.arrays import Floats, Ints, Matrix
 
 Shape = str | tuple[int, int, int]
-
-
-def describe(shape: Shape) -> str:
-    n, d, _ = (SINGLE | MULTI)[shape] if isinstance(shape, str) else shape
-    return f"{shape if isinstance(shape, str) else 'synthetic'} {n:,} × {d:,}"
 
 
 def n_select(d: int) -> int:
@@ -22,7 +13,7 @@ def n_select(d: int) -> int:
 
 
 def single(shape: Shape) -> tuple[Floats, Ints]:
-    n, d, c = SINGLE[shape] if isinstance(shape, str) else shape
+    n, d, c = shape
     rng = np.random.default_rng([n, d, c])
     y = rng.permutation(np.arange(n) % c)
     latent = rng.normal(size=(c, 8))[y] * 0.8 + rng.normal(size=(n, 8))
@@ -31,8 +22,19 @@ def single(shape: Shape) -> tuple[Floats, Ints]:
     return X, y
 
 
+def text(shape: Shape) -> tuple[Matrix, Ints]:
+    """About 60 weighted words a row. Their frequencies follow Zipf's law, and a tenth of them depend on the class."""
+    n, d, c = shape
+    rng = np.random.default_rng([n, d, c])
+    y = rng.permutation(np.arange(n) % c)
+    rate = np.exp(rng.normal(size=(c, d)) * (rng.random(d) < 0.1)) / rng.permutation(10 + np.arange(d))
+    X = sparse.csr_array(rng.random((n, d)) < (60 * rate / rate.sum(axis=1, keepdims=True))[y], dtype=float)
+    X.data = rng.uniform(0.5, 1.5, X.nnz)
+    return X, y
+
+
 def multi(shape: Shape) -> tuple[Floats, Ints]:
-    n, d, c = MULTI[shape] if isinstance(shape, str) else shape
+    n, d, c = (1702, 1001, 53) if shape == "ml_sparse" else shape
     rng = np.random.default_rng([n, d, c])
     latent = rng.normal(size=(n, 10))
     X = rng.normal(size=(n, d)) + (latent @ rng.normal(size=(10, d)) / 3) * (rng.random(d) < 0.4)
@@ -42,6 +44,10 @@ def multi(shape: Shape) -> tuple[Floats, Ints]:
     return (np.quantile(X, 0.92, axis=0) < X).astype(float) if shape == "ml_sparse" else X, Y
 
 
-def discretise(X: Floats, bins: int = 5) -> Ints:
+def discretise(X: Matrix, bins: int = 5) -> Matrix:
+    """Equal widths. A sparse matrix keeps its zeros in a bin of their own."""
+    if sparse.issparse(X):
+        codes = np.ceil(X.data / X.max(axis=0).toarray()[X.indices] * (bins - 1)).astype(np.int64)
+        return sparse.csr_array((codes, X.indices, X.indptr), X.shape)
     low, span = X.min(axis=0), np.ptp(X, axis=0)
     return np.minimum((X - low) / np.where(span > 0, span, 1) * bins, bins - 1).astype(np.int64)

@@ -102,15 +102,14 @@ def dense_distances(
     """Set `out[j, lane]` to the distance from `others[j]` to `block[lane]`. `panel` is WIDTH × WIDTH of scratch."""
     last = len(others) - 1
     for chunk in range(len(z)):
-        begin = chunk * WIDTH
-        count = min(WIDTH, len(weights) - begin)
+        begin, count = np.uint64(chunk * WIDTH), np.uint64(min(WIDTH, len(weights) - chunk * WIDTH))
         for lane in range(len(block)):
             row = np.uint64(block[lane])
             for f in range(WIDTH):
                 panel[f, lane] = z[chunk, row, f]
         for j in range(0, len(others), 2):  # two rows share each load, and hide each other's latency
             k = min(j + 1, last)
-            a, b = others[j], others[k]
+            a, b = np.uint64(others[j]), np.uint64(others[k])
             for ahead in range(j + 8, min(j + 10, len(others))):  # a class's rows lie too far apart to be foreseen
                 _prefetch(z, (chunk * z.shape[1] + others[ahead]) * WIDTH)
             to_a = load(out, j * WIDTH) if chunk else spread(0.0)
