@@ -1,4 +1,6 @@
-"""The l2,1 regressions beside scikit-feature and scikit-learn, each at its own default tolerance.
+"""The l2,1 regressions beside scikit-feature and scikit-learn, each at its default tolerance.
+
+Only `rfs` is given a tighter one, since by default it can stop just short of the peer.
 
 The solvers stop at different points near one minimum, so the answers agree if our objective is no more than 0.01%
 above the peer's.
@@ -57,7 +59,7 @@ def rows() -> Iterator[Row]:
         part = data.corner(RFS_ROWS, RFS_COLUMNS)
         X, y = part.dense - part.dense.mean(axis=0), np.unique(part.y, return_inverse=True)[1]
         mine, same = (
-            partial(ours, "rfs", X, y, gamma=1.0, intercept=False),
+            partial(ours, "rfs", X, y, gamma=1.0, intercept=False, tolerance=1e-6),
             as_low(X, 2 * np.eye(y.max() + 1)[y] - 1, 1, 1),
         )
         work = f"`rfs`, on at most {RFS_ROWS} × {RFS_COLUMNS}"
