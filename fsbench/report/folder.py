@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +16,10 @@ MANIFEST = ".fsbench-files"
 STAGING = ".fsbench-staging"
 ASIDE = "failed-run"
 """Where a run with failures goes, inside the folder, if it would take the place of good results."""
+
+
+def _manifest(names: set[str]) -> bytes:
+    return "".join(f"{name}\n" for name in sorted(names)).encode()
 
 
 def _listed(folder: Path) -> set[str]:
@@ -68,20 +72,18 @@ def _remove(folder: Path, names: set[str]) -> None:
             emptied.rmdir()
 
 
-def write_folder(files: dict[str, bytes], folder: Path) -> None:
+def write_folder(files: Mapping[str, bytes | Iterable[bytes]], folder: Path) -> None:
     """Everything is written aside first, so that a full disk leaves the earlier results whole.
 
     While the files then move into place there is no run.json, so a mixture is never taken for a run.
     """
     old, new, staging = _listed(folder), set(files), folder / STAGING
     _refuse_strangers(folder, new)
-    lists = {"both": old | new, "new": new}
     try:
-        for name, content in (
-            files | {key: "".join(f"{n}\n" for n in sorted(own)).encode() for key, own in lists.items()}
-        ).items():
+        for name, content in {**files, "both": _manifest(old | new), "new": _manifest(new)}.items():
             (staging / name).parent.mkdir(parents=True, exist_ok=True)
-            (staging / name).write_bytes(content)
+            with (staging / name).open("wb") as file:
+                file.writelines([content] if isinstance(content, bytes) else content)
         (staging / "both").replace(folder / MANIFEST)
         _remove(folder, (old - new) | {"run.json"})
         for name in sorted(new, key="run.json".__eq__):

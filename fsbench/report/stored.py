@@ -2,12 +2,13 @@
 
 import copy
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from fsbench.csvfiles import csv_bytes, read_frame
+from fsbench.csvfiles import csv_pieces, read_frame
 from fsbench.errors import InputError
 from fsbench.experiment.results import COLUMNS, FORMAT, Results
 
@@ -19,30 +20,29 @@ _WHOLE = ("n_selected", "repeat", "fold", "n", "rank", "row", "tasks", "true", "
 _CELL = ("check", "dataset", "selector", "n_features", "classifier", "metric", "measure", "quantity")
 
 
-def record_files(results: Results) -> dict[str, bytes]:
+def record_files(results: Results) -> dict[str, bytes | Iterable[bytes]]:
     frames = {name: getattr(results, name) for name in COLUMNS}
-    files = {f"{name}.csv": csv_bytes(frame) for name, frame in frames.items() if len(frame) or name not in OPTIONAL}
+    files = {f"{name}.csv": csv_pieces(frame) for name, frame in frames.items() if len(frame) or name not in OPTIONAL}
     return files | {"run.json": (json.dumps(results.run, indent=1, ensure_ascii=False) + "\n").encode()}
 
 
-def read_records(folder: Path, name: str) -> pd.DataFrame:
+def read_records(folder: Path, name: str, coded: bool = False) -> pd.DataFrame:
     columns, path = COLUMNS[name].split(), folder / f"{name}.csv"
     if name in OPTIONAL and not path.exists():
         return pd.DataFrame(columns=columns)
     try:
-        frame = read_frame(path, numbers=() if name == "details" else _REAL + _WHOLE)[columns]
+        frame = read_frame(path, () if name == "details" else _REAL + _WHOLE, coded)[columns]
         frame = frame.astype({column: "Int64" if column == "fold" else int for column in _WHOLE if column in columns})
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path}: cannot be read ({error}). Restore it, or run the experiment again.") from None
     if "n_features" in columns:
-        sizes = {text: int(text) if text.isdecimal() else text for text in frame["n_features"].unique()}
-        frame["n_features"] = frame["n_features"].astype(object).map(sizes)
+        codes, sizes = pd.factorize(frame["n_features"])
+        frame["n_features"] = pd.Series([int(size) if size.isdecimal() else size for size in sizes]).array.take(codes)
     return frame
 
 
-def load_results(folder: str | Path) -> Results:
-    """The records of a results folder."""
-    path = Path(folder, "run.json")
+def _load(folder: Path, coded: tuple[str, ...]) -> Results:
+    path = folder / "run.json"
     try:
         run = json.loads(path.read_bytes())
         if (version := run["format"]) == FORMAT:
@@ -52,7 +52,12 @@ def load_results(folder: str | Path) -> Results:
         raise InputError(f"{path}: cannot be read ({error}). Name a folder that `fsbench run` wrote.") from None
     if version != FORMAT:
         raise InputError(f"{path}: it has format {version}, and this fsbench reads format {FORMAT}. Upgrade fsbench.")
-    return Results(**{name: read_records(Path(folder), name) for name in COLUMNS}, run=run)
+    return Results(**{name: read_records(folder, name, name in coded) for name in COLUMNS}, run=run)
+
+
+def load_results(folder: str | Path) -> Results:
+    """The records of a results folder."""
+    return _load(Path(folder), coded=())
 
 
 def _settings(run: dict[str, Any]) -> dict[str, Any]:
@@ -102,12 +107,13 @@ def _first_of_each(frames: list[pd.DataFrame], keys: list[str]) -> pd.DataFrame:
     rows = pd.concat([frame.assign(_run=number) for number, frame in enumerate(frames)], ignore_index=True)
     if "status" in rows:
         rows["_run"] += len(frames) * (rows["status"] != "ok")
-    chosen = rows["_run"] == rows.groupby(keys, sort=False)["_run"].transform("min")
+    chosen = rows["_run"] == rows.groupby(keys, sort=False, observed=True)["_run"].transform("min")
     return rows[chosen].drop(columns="_run").reset_index(drop=True)
 
 
 def merge(folders: list[Path]) -> Results:
-    parts = {folder: load_results(folder) for folder in folders}
+    """The records of one folder or several, for a report. In the longest of them, text is categorical."""
+    parts = {folder: _load(folder, coded=("selections", "predictions")) for folder in folders}
     if len(parts) == 1:
         return parts[folders[0]]
     run, frames = _merged_run({folder: results.run for folder, results in parts.items()}), {}

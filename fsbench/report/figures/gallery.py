@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import matplotlib
+import numpy as np
 import pandas as pd
 import pebble
 from matplotlib.backends import backend_agg, backend_pdf  # noqa: F401  (imported once, before workers are forked)
@@ -27,14 +28,13 @@ PANELS = 12
 def _subsets(overview: Overview) -> pd.DataFrame:
     """Each selector's subsets at its middle size, on the resamples if there are any, without those that keep all."""
     rows = overview.results.selections
-    sizes = rows[["dataset", "selector", "n_features"]].drop_duplicates()
-    middle = [
-        own.index[(len(own) - 1) // 2]
-        for who, own in sizes.groupby(["dataset", "selector"])
-        if overview.removes_features(*who)
-    ]
-    rows = rows.merge(sizes.loc[middle])
-    resampled = rows["split"].astype(str).str.startswith("resample")
+    kept, sizes = np.zeros(len(rows), bool), rows["n_features"].to_numpy()
+    for who, at in rows.groupby(["dataset", "selector"], observed=True).indices.items():
+        if overview.removes_features(*who):
+            own = pd.unique(sizes[at])
+            kept[at] = sizes[at] == own[(len(own) - 1) // 2]
+    rows = rows.loc[kept, ["dataset", "selector", "split", "feature"]].astype(str)
+    resampled = rows["split"].str.startswith("resample")
     return rows[resampled | ~rows["dataset"].isin(rows["dataset"][resampled].unique())]
 
 
