@@ -8,15 +8,18 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from fsbench.arrays import Floats
 from fsbench.report.comparison import selection_seconds
-from fsbench.report.figures.style import COLUMN, canvas, extent, look, panels
+from fsbench.report.figures.layout import COLUMN, canvas, extent, one_line, panels
+from fsbench.report.figures.style import look
 from fsbench.report.overview import REDUCTION, Key, Overview, in_order
 from fsbench.report.standings import Standings
 
 MOST_FEATURES = 30
+MOST_WRITTEN = 8
+"""With more columns than this, a heat map has no figures in its cells."""
 
 
 def _looks(overview: Overview, selectors: list[str]) -> dict[str, Any]:
@@ -25,8 +28,8 @@ def _looks(overview: Overview, selectors: list[str]) -> dict[str, Any]:
 
 def size_curves(standings: Standings, datasets: list[str]) -> Figure:
     overview, looks = standings.overview, _looks(standings.overview, standings.shown)
-    figure, plots = panels(datasets, "features selected", overview.with_arrow(standings.metric), looks)
-    for dataset, plot in zip(datasets, plots, strict=True):
+
+    def draw(dataset: str, plot: Axes) -> None:
         sized = {name: overview.sized.get(standings.key(dataset, name), {}) for name in looks}
         sizes = [int(size) for own in sized.values() if len(own) > 1 for size in own]
         for number, (name, own) in enumerate(sized.items()):
@@ -36,8 +39,8 @@ def size_curves(standings: Standings, datasets: list[str]) -> Figure:
             elif own:
                 step = max(1, len(x) // 5)
                 plot.plot(x, y, markevery=(number % step, step), **looks[name])
-        plot.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-    return figure
+
+    return panels(datasets, draw, "features selected", overview.with_arrow(standings.metric), looks, whole=True)
 
 
 def stability_against_performance(standings: Standings, measure: str, datasets: list[str]) -> Figure:
@@ -49,8 +52,8 @@ def stability_against_performance(standings: Standings, measure: str, datasets: 
         for name in in_order(standings.shown)
         if all(overview.value(Key(dataset, name, "", REDUCTION)) == 0 for dataset in datasets)
     }
-    figure, plots = panels(datasets, f"stability ({measure}) ↑", overview.with_arrow(standings.metric), looks | levels)
-    for dataset, plot in zip(datasets, plots, strict=True):
+
+    def draw(dataset: str, plot: Axes) -> None:
         for name, own in looks.items():
             plot.plot(
                 overview.value(Key(dataset, name, "", measure)), overview.value(standings.key(dataset, name)), **own
@@ -58,7 +61,8 @@ def stability_against_performance(standings: Standings, measure: str, datasets: 
         for name, own in levels.items():
             plot.axhline(overview.value(standings.key(dataset, name)), **own)
         plot.margins(0.08)
-    return figure
+
+    return panels(datasets, draw, f"stability ({measure}) ↑", overview.with_arrow(standings.metric), looks | levels)
 
 
 def _cliques(ranks: list[float], difference: float) -> Iterator[tuple[float, float]]:
@@ -73,10 +77,8 @@ def _cliques(ranks: list[float], difference: float) -> Iterator[tuple[float, flo
 def critical_difference(standings: Standings) -> Figure:
     names, k, difference = standings.best_first, len(standings.ranked), standings.critical_difference
     ranks = [standings.mean_rank[name] for name in names]
-    bars, labels = (
-        list(_cliques(ranks, difference)),
-        [f"{name} ({rank:.2f})" for name, rank in zip(names, ranks, strict=True)],
-    )
+    bars = list(_cliques(ranks, difference))
+    labels = [f"{one_line(name)} ({rank:.2f})" for name, rank in zip(names, ranks, strict=True)]
     half, first = (k + 1) // 2, 0.1 + 0.06 * len(bars)
     margins, depth = (extent(labels[:half]) + 0.1, extent(labels[half:]) + 0.1), first + 0.14 * half
     figure, plot = canvas(max(1.7, COLUMN - sum(margins), 0.13 * k), depth, margins[0], 0.02, margins[1], 0.5)
@@ -97,9 +99,11 @@ def critical_difference(standings: Standings) -> Figure:
 
 
 def _heat_map(values: Floats, rows: list[str], columns: list[str], scale: str) -> tuple[Figure, Axes]:
+    rows, columns = list(map(one_line, rows)), list(map(one_line, columns))
     left, cell = extent(rows) + 0.08, 0.13
-    width = float(np.clip(COLUMN - left - 0.65, cell * len(columns), 0.3 * len(columns)))
-    height = max(cell * len(rows), 0.9) if len(rows) != len(columns) else width
+    narrowest = 0.2 if len(columns) <= MOST_WRITTEN else cell
+    width = float(np.clip(COLUMN - left - 0.65, narrowest * len(columns), 0.3 * len(columns)))
+    height = max(width if rows == columns else cell * len(rows), extent([scale]))
     figure, plot = canvas(width, height, left, extent(columns) + 0.08, 0.65)
     image = plot.pcolormesh(values, cmap="Blues", vmin=0, vmax=1)
     plot.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90)
@@ -135,7 +139,7 @@ def overlap(chosen: pd.DataFrame) -> Figure:
         counts += np.outer(sizes, sizes) > 0
     values = totals / np.where(counts > 0, counts, np.nan)
     figure, plot = _heat_map(values, list(names), list(names), "Jaccard index")
-    for i, j in combinations(range(len(names)), 2) if len(names) <= 8 else ():
+    for i, j in combinations(range(len(names)), 2) if len(names) <= MOST_WRITTEN else ():
         colour = "white" if values[i, j] > 0.6 else "black"
         plot.text(i + 0.5, j + 0.5, f"{values[i, j]:.2f}".lstrip("0"), ha="center", va="center", color=colour, size=6)
     return figure
@@ -145,9 +149,8 @@ def selection_time(overview: Overview) -> Figure:
     seconds = pd.Series(selection_seconds(overview)).clip(lower=1e-6)
     typical = np.exp(np.log(seconds).groupby(level=1).mean()).sort_values()
     names = list(typical.index)
-    figure, plot = canvas(
-        max(2, COLUMN - extent(names) - 0.3), 0.14 * len(names) + 0.1, extent(names) + 0.1, 0.42, 0.28
-    )
+    left = extent(labels := list(map(one_line, names))) + 0.1
+    figure, plot = canvas(max(2, COLUMN - left - 0.2), 0.14 * len(names) + 0.1, left, 0.42, 0.28)
     plot.plot(seconds.to_numpy(), [names.index(name) for _, name in seconds.index], "|", color="0.45")
     plot.plot(typical.to_numpy(), range(len(names)), "o", color="#0072B2")
     limits = 10 ** np.floor(np.log10(seconds.min() * 0.9)), 10 ** np.ceil(np.log10(seconds.max() * 1.1))
@@ -155,7 +158,8 @@ def selection_time(overview: Overview) -> Figure:
     plot.xaxis.set_major_formatter(
         FuncFormatter(lambda s, _: f"{s:g} s" if s >= 1 else f"{1e3 * s:g} ms" if s >= 1e-3 else f"{1e6 * s:g} µs")
     )
+    plot.xaxis.set_major_locator(LogLocator(numticks=6))
     plot.xaxis.set_minor_locator(NullLocator())
-    plot.set_yticks(range(len(names)), names)
+    plot.set_yticks(range(len(names)), labels)
     plot.grid(color="0.92", linewidth=0.5)
     return figure

@@ -3,16 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 from matplotlib import font_manager
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.textpath import text_to_path
-from matplotlib.ticker import MaxNLocator
-
-COLUMN = 3.4
-"""Inches."""
 
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9"]  # Okabe and Ito's
 _MARKERS = "osD^vPX*<>h"
@@ -54,6 +45,8 @@ def settings(families: list[str]) -> dict[Any, Any]:
         **dict.fromkeys(("font.size", "axes.labelsize", "legend.fontsize", "xtick.labelsize", "ytick.labelsize"), 7),
         **dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width"), 0.6),
         **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
+        "axes.formatter.limits": (-99, 99),  # ticks say their whole value, with no factor or offset in a corner
+        "axes.formatter.useoffset": False,
         "axes.titlesize": 8,
         "axes.titley": 1.0,
         "font.family": families,
@@ -63,44 +56,3 @@ def settings(families: list[str]) -> dict[Any, Any]:
         "pdf.fonttype": 42 if len(families) == 1 else 3,
         "text.parse_math": False,  # a name with $ in it is text
     }
-
-
-def extent(texts: Iterable[str]) -> float:
-    """The inches that the longest needs. Laying out from this is much quicker than a layout engine."""
-    font = font_manager.FontProperties(size=7)
-    points = (text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] for text in texts)
-    return 1.04 * max(points, default=0) / 72 + 0.08
-
-
-def canvas(
-    width: float, height: float, left: float, bottom: float, right: float = 0.1, top: float = 0.1
-) -> tuple[Figure, Axes]:
-    """One plot of the given size with margins around it, all in inches."""
-    across, down = left + width + right, bottom + height + top
-    figure = Figure((across, down))
-    return figure, figure.add_axes((left / across, bottom / down, width / across, height / down))
-
-
-def panels(titles: list[str], x: str, y: str, looks: dict[str, dict[str, Any]]) -> tuple[Figure, list[Axes]]:
-    """A plot for each title, over one legend: a column wide for one, and a page wide for more."""
-    columns = 1 if len(titles) == 1 else 2 if len(titles) in (2, 4) else 3
-    rows, width = -(-len(titles) // columns), COLUMN if columns == 1 else 2 * COLUMN + 0.2
-    per_line = max(1, int(width / (extent(looks) + 0.5)))
-    legend, cell = 0.135 * -(-len(looks) // per_line) + 0.12, 2.3 if columns < 3 else 1.9
-    figure, plots = Figure((width, height := rows * cell + legend)), []
-    for number, title in enumerate(titles):
-        left, bottom = number % columns * width / columns + 0.56, height - (number // columns + 1) * cell + 0.38
-        plot = figure.add_axes(
-            (left / width, bottom / height, (width / columns - 0.66) / width, (cell - 0.62) / height)
-        )
-        plot.set(title=title, xlabel=x, ylabel=y if number % columns == 0 else "")
-        plot.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        plot.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        plot.xaxis.set_label_coords(0.5, -0.22 / (cell - 0.62))
-        plot.yaxis.set_label_coords(-0.42 / (width / columns - 0.66), 0.5)
-        plots.append(plot)
-    handles = [Line2D(np.empty(0), np.empty(0), **own) for own in looks.values()]
-    figure.legend(
-        handles, list(looks), loc="lower center", ncols=per_line, columnspacing=1.2, labelspacing=0.35, handlelength=2.6
-    )
-    return figure, plots
