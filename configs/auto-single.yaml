@@ -36,7 +36,7 @@ selectors:
   - {name: info_gain, datasets: *wide}
   - {name: anova_f, datasets: *wide}
   - {name: lasso, datasets: *wide}
-  # The sets with fewer than 50 features get shares of their width instead.
+  # The sets with fewer than 50 features get shares of their width: the list below would leave breast-w two sizes.
   - name: auto
     datasets: &narrow [anuran, breast-w, ionosphere, satellite, soybean, spectf, vehicle, vote, wine]
     n_features: &shares [0.125, 0.25, 0.375, 0.5, 0.625, 0.75]

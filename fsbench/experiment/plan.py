@@ -9,12 +9,9 @@ from fsbench.data.dataset import Dataset
 from fsbench.evaluation.outcome import Ranks, rankable
 from fsbench.evaluation.splits import Split
 from fsbench.experiment.config import Config
-from fsbench.experiment.entries import (
-    NamedClassifier,
-    NamedMetric,
-    NamedSelector,
-)
+from fsbench.experiment.entries import NamedClassifier, NamedMetric, NamedSelector
 from fsbench.experiment.fold import Protocol
+from fsbench.methods.base import Method
 from fsbench.registry import TASK_WORDS
 from fsbench.selectors import Selector
 
@@ -26,6 +23,8 @@ class Contender:
     label: str
     selector: Selector
     sizes: tuple[int | str, ...]
+    left_out: tuple[int, ...] = ()
+    """Listed sizes for which the data set is too narrow."""
 
     def cut(self, size: int | str) -> slice:
         return slice(size if isinstance(size, int) else None)
@@ -46,8 +45,8 @@ class Part:
     check: str | None = None
     """The check that this part belongs to, if it is not part of the experiment proper."""
 
-    def supports(self, *methods: object) -> bool:
-        return all(self.dataset.task in method.tasks for method in methods)  # type: ignore[attr-defined]
+    def supports(self, method: Method) -> bool:
+        return self.dataset.task in method.tasks
 
     @cached_property
     def pools(self) -> bool:
@@ -64,6 +63,9 @@ class Part:
         if self.dataset.task == "single" and len(rare := np.flatnonzero((sizes > 0) & (sizes < max(folds, 3)))):
             listed = ", ".join(f"'{self.dataset.class_names[c]}' ({sizes[c]})" for c in rare[:8])
             notes.append(f"some classes have too few rows for every split: {listed}. Are they meant to be classes?")
+        if left_out := sorted({size for contender in self.contenders for size in contender.left_out}):
+            listed = ", ".join(map(str, left_out))
+            notes.append(f"it has {self.dataset.shape[1]} features, so these sizes are left out: {listed}.")
         if self.pools and (pooled := sorted(named.label for named in self.metrics if named.metric.pooled)):
             notes.append(
                 "some test folds lack a class or label, so these metrics "

@@ -30,7 +30,7 @@ from fsbench.experiment.entries import (
 from fsbench.experiment.fold import Protocol
 from fsbench.experiment.paths import with_paths
 from fsbench.experiment.plan import Contender, Part, Plan
-from fsbench.experiment.sizes import resolve_sizes
+from fsbench.experiment.sizes import beyond, resolve_sizes
 from fsbench.experiment.splitting import make_resamples, make_splits, method_of
 from fsbench.parameters import validated
 from fsbench.registry import TASK_WORDS, Task
@@ -66,19 +66,17 @@ def _named_metrics(config: Config, default: list[str]) -> list[NamedMetric]:
 
 def _contenders(named: NamedSelector, config: Config, dataset: Dataset) -> list[Contender]:
     selector, width = named.selector.but(ties=config.ties), dataset.shape[1]
+    asked = named.sizes or config.n_features
     if named.sizes is None and selector.sets_own_size:
         contenders = [Contender(named.label, selector, (width if isinstance(selector, All) else "own",))]
-    elif (named.sizes or config.n_features) == "auto":
-        contenders = [
-            Contender(
-                named.label, AutoSize(selector=selector, ties=config.ties, **config.inner.model_dump()), ("auto",)
-            )
-        ]
+    elif asked == "auto":
+        sizing = AutoSize(selector=selector, ties=config.ties, **config.inner.model_dump())
+        contenders = [Contender(named.label, sizing, ("auto",))]
     else:
         with under(*(() if named.sizes is None else named.keys)):
-            sizes = resolve_sizes(config.n_features if named.sizes is None else named.sizes, width)
+            sizes, left_out = resolve_sizes(asked, width), tuple(beyond(asked, width))
         batches = [sizes] if selector.nested else [[size] for size in sizes]
-        contenders = [Contender(named.label, selector.but(n_features=batch[-1]), tuple(batch)) for batch in batches]
+        contenders = [Contender(named.label, selector.but(n_features=own[-1]), tuple(own), left_out) for own in batches]
     with under(*named.keys):
         contenders[-1].selector.check_data(dataset.everything)
     return contenders

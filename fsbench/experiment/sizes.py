@@ -1,6 +1,7 @@
 """The config's `n_features`: one size, a list or a range."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
@@ -30,12 +31,19 @@ def _well_formed(sizes: Any) -> Any:
 Sizes = Annotated[Any, AfterValidator(_well_formed)]
 
 
+def _counts(entry: Any, width: int) -> Sequence[int]:
+    if isinstance(entry, str) and (match := _RANGE.fullmatch(entry)):
+        return range(int(match[1]), int(match[2]) + 1)
+    return [resolve_size(entry, width) if isinstance(entry, float) else entry]
+
+
 def resolve_sizes(sizes: Any, width: int) -> list[int]:
-    """Distinct counts, ascending. A range is clipped to the width; any other count beyond it is an error."""
-    counts: set[int] = set()
-    for entry in _entries(sizes):
-        if isinstance(entry, str) and (match := _RANGE.fullmatch(entry)):
-            counts.update(range(resolve_size(int(match[1]), width), min(int(match[2]), width) + 1))
-        else:
-            counts.add(resolve_size(entry, width))
-    return sorted(counts)
+    """Distinct counts, ascending, without those beyond the width. It is an error if that leaves none."""
+    asked = [_counts(entry, width) for entry in _entries(sizes)]
+    resolve_size(min(counts[0] for counts in asked), width)
+    return sorted({size for counts in asked for size in counts[:width] if size <= width})
+
+
+def beyond(sizes: Any, width: int) -> list[int]:
+    """The counts that were listed one by one, and are left out."""
+    return [entry for entry in _entries(sizes) if isinstance(entry, int) and entry > width]

@@ -34,6 +34,7 @@ def plan(path, *assignments):
         (START + "  - {name: all, datasets: sonnar}", 4, "Did you mean 'sonar'"),
         (START + "seed: 1\nseed: 2", 5, "duplicate key 'seed', first on line 4"),
         (START + "n_features: 61", 4, "'sonar'.* more than the 60"),
+        (START + "n_features: [70, 61, '65..80']", 4, "'sonar'.*=61 is more than the 60"),
         (START + "n_features: 0", 4, "Give a count"),
         (START + "n_features: 1.5", 4, "Give a count"),
         (START + "n_features: '9..3'", 4, "Give a count"),
@@ -80,6 +81,13 @@ def test_defaults(config):
 )
 def test_sizes(config, sizes, counts):
     assert plan(config(n_features=sizes)).parts[0].contenders[0].sizes == counts
+
+
+def test_a_list_of_sizes_serves_data_sets_of_different_widths(config):
+    sonar, vehicle = plan(config(datasets=["sonar", "vehicle"], n_features=[5, 18, 20, 50, "59..999999999"])).parts
+    assert (sonar.contenders[0].sizes, sonar.notes) == ((5, 18, 20, 50, 59, 60), [])
+    assert vehicle.contenders[0].sizes == (5, 18)
+    assert vehicle.notes == ["it has 18 features, so these sizes are left out: 20, 50."]
 
 
 def test_extends_and_set(config, tmp_path):
