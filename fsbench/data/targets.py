@@ -5,7 +5,7 @@ import numpy as np
 from fsbench.arrays import Ints
 from fsbench.data.readers.numbers import BLANK, MISSING, parse_numbers
 from fsbench.data.screening import NAMED_AS_ID
-from fsbench.data.sheet import Sheet, recode
+from fsbench.data.sheet import Sheet
 from fsbench.errors import InputError
 
 _TRUTH = {"0": 0, "1": 1, "-1": 0, "+1": 1, "false": 0, "true": 1, "no": 0, "yes": 1}
@@ -46,8 +46,8 @@ def _target(sheet: Sheet, name: str) -> tuple[Ints, list[str], bool]:
     else:
         spelling = {value: value for value in names if value in known or value.lower() == "na"}
     position = {value: code for code, value in enumerate(dict.fromkeys(spelling.values()))}
-    new = recode(codes.astype(float), [position[spelling[value]] if value in spelling else -1 for value in names])
-    return np.nan_to_num(new, nan=-1).astype(np.int64), list(position), numeric
+    new = [position[spelling[value]] if value in spelling else -1 for value in names]
+    return np.array([*new, -1], np.int64)[codes], list(position), numeric
 
 
 def classes(sheet: Sheet, name: str, named: bool, as_written: bool) -> tuple[Ints, list[str]]:

@@ -15,14 +15,14 @@ _READERS = {
     "arrays:read_numpy": ".npy .npz",
     "arrays:read_svmlight": ".svm .svmlight .libsvm",
     "delimited:read_delimited": ".csv .tsv .tab .txt .data .dat",
-    "delimited:read_workbook": ".xlsx .xlsm .xls .xlsb .ods",
-    "columns:read_parquet": ".parquet .pq",
+    "workbook:read_workbook": ".xlsx .xlsm .xls .xlsb .ods",
+    "parquet:read_parquet": ".parquet .pq",
 }
-# The keys that only some readers take.
-_ONLY_FOR = dict.fromkeys(("transpose", "header", "skip", "decimal"), ("delimited:",)) | {
+# The keys that only some modules' readers take.
+_ONLY_FOR = dict.fromkeys(("transpose", "header", "skip", "decimal"), ("delimited", "workbook")) | {
     "sheet": ("workbook",),
-    "delimiter": ("read_delimited",),
-    "encoding": ("read_delimited", "arff"),
+    "delimiter": ("delimited",),
+    "encoding": ("delimited", "arff"),
 }
 READERS = {suffix: reader for reader, suffixes in _READERS.items() for suffix in suffixes.split()}
 
@@ -34,6 +34,6 @@ def read_sheet(path: Path, source: Source) -> Sheet:
         kinds = ", ".join(suffix[1:] for suffix in READERS)
         raise InputError(f"{path}: cannot read '{suffix}' files. Set `format` to, or save it as, one of: {kinds}.")
     for key in sorted(_ONLY_FOR.keys() & source.model_dump(exclude_defaults=True).keys()):
-        if not any(reader in READERS[suffix] for reader in _ONLY_FOR[key]):
+        if not READERS[suffix].startswith(_ONLY_FOR[key]):
             raise InputError(f"{path}: `{key}` does not apply to '{suffix}' files. Remove it, or save the data as CSV.")
     return resolve_name(f"{__name__}.{READERS[suffix]}")(path, source).with_missing(source.missing)

@@ -1,6 +1,5 @@
 """From typed or text columns (an Arrow table) to a Sheet: which columns are numbers, categories or neither."""
 
-import io
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -15,7 +14,6 @@ import pyarrow as pa
 from fsbench.arrays import Floats
 from fsbench.csvfiles import unmarked
 from fsbench.data.dataset import Levels
-from fsbench.data.files import read_bytes
 from fsbench.data.limits import check_dense
 from fsbench.data.readers.numbers import BLANK, MISSING, looks_numeric, parse_numbers
 from fsbench.data.sheet import Sheet, folded, misspelling, recode, spelt_twice
@@ -34,9 +32,8 @@ def unique_names(cells: list[str]) -> tuple[list[str], list[str]]:
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     repeated = [name for name, count in seen.items() if count > 1]
-    return names, [
-        f"{len(repeated)} column name(s) repeat, such as '{repeated[0]}', and were numbered."
-    ] if repeated else []
+    notes = [f"{len(repeated)} column name(s) repeat, such as '{name}', and were numbered." for name in repeated[:1]]
+    return names, notes
 
 
 def as_written(names: list[str], source: Source) -> set[str]:
@@ -145,22 +142,3 @@ def sheet_of_table(
         declared=False,
     )
     return sheet if len(rows) == table.num_rows else sheet.with_rows(rows)
-
-
-def read_parquet(path: Path, source: Source) -> Sheet:
-    from pyarrow import parquet
-
-    content = io.BytesIO(read_bytes(path))
-    try:
-        file = parquet.ParquetFile(content)
-        check_dense(file.metadata.num_rows, 3 * file.metadata.num_columns)
-        table = file.read(use_threads=False).unify_dictionaries()
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path}: cannot be read as Parquet ({error}). Copy or save it again.") from None
-    # pandas stores its index after the columns. It belongs in front, where it cannot be taken for the target.
-    index = [name for name in (table.schema.pandas_metadata or {}).get("index_columns", []) if isinstance(name, str)]
-    if index:
-        table = table.select([*index, *(name for name in table.column_names if name not in index)])
-    sheet = sheet_of_table(path, table, table.column_names, source, lambda row: f"{path}, row {row + 1}")
-    sheet.text.update(index)
-    return sheet

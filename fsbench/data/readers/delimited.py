@@ -1,9 +1,9 @@
-"""CSV and its kin, and workbooks, whose cells take the same path."""
+"""CSV and its kin."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -12,19 +12,23 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import csv as arrow
 
-from fsbench.data.files import lines_of, read_bytes, read_utf8
+from fsbench.data.files import lines_of, read_utf8
 from fsbench.data.readers.columns import as_written, sheet_of_table, unique_names
 from fsbench.data.readers.layout import Row, first_table_row, has_header
 from fsbench.data.readers.numbers import BLANK, decimal_mark
 from fsbench.data.sheet import Sheet, folded
 from fsbench.data.source import Source
-from fsbench.errors import InputError, unknown
+from fsbench.errors import InputError
 
+Dialect = tuple[str, str]
+"""The delimiter and the quote."""
+
+_REWRITTEN = ";", '"'
 _NULLS = sorted({form(word) for word in BLANK for form in (str.lower, str.upper)} | {"NaN"})
 
 
-def _dialect(text: bytes, source: Source) -> tuple[str, str]:
-    """The delimiter and the quote. A few lines from both ends show them, past any title."""
+def _dialect(text: bytes, source: Source) -> Dialect:
+    """A few lines from both ends show it, past any title."""
     from clevercsv import Detector
 
     start = text[:2_000_000].splitlines()[:60]
@@ -34,10 +38,8 @@ def _dialect(text: bytes, source: Source) -> tuple[str, str]:
     delimiter = source.delimiter or (found.delimiter if found else "")
     if not delimiter:
         raise InputError("cannot tell what separates the columns. Set `delimiter`." if lines else "the file is empty.")
-    return (
-        delimiter,
-        "'" if found and found.quotechar == "'" and f"{delimiter}'" in sample and '"' not in sample else '"',
-    )
+    single = found and found.quotechar == "'" and f"{delimiter}'" in sample and '"' not in sample
+    return delimiter, "'" if single else '"'
 
 
 def _records(text: bytes, delimiter: str, quote: str) -> Iterator[tuple[int, Row]]:
@@ -58,13 +60,13 @@ class _Fault(Exception):
     """A line and what is wrong with it."""
 
 
-def _rewritten(rows: Any) -> bytes:
+def _rewritten(rows: Iterable[Iterable[Any]]) -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=";", lineterminator="\n").writerows(rows)
     return buffer.getvalue().encode()
 
 
-def _regular(text: bytes, dialect: tuple[str, str], start: int, width: int) -> bytes:
+def _regular(text: bytes, dialect: Dialect, start: int, width: int) -> bytes:
     """The rows from line `start` on, without the padding and the stray delimiters that Arrow refuses."""
     rows = []
     for line, row in _records(text, *dialect):
@@ -78,7 +80,7 @@ def _regular(text: bytes, dialect: tuple[str, str], start: int, width: int) -> b
 
 
 def _parse(
-    text: bytes, start: int, dialect: tuple[str, str], sample: Row, strings: set[int], decimal: str, missing: list[str]
+    text: bytes, start: int, dialect: Dialect, sample: Row, strings: set[int], decimal: str, missing: list[str]
 ) -> Any:
     """Types taken from a `sample` row are quickest; if other rows disagree, Arrow infers them."""
     names = list(map(str, range(len(sample))))
@@ -100,7 +102,8 @@ def _parse(
         return read({})
 
 
-def _head(text: bytes, dialect: tuple[str, str], source: Source) -> list[tuple[int, Row]]:
+def _head(text: bytes, dialect: Dialect, source: Source) -> tuple[list[tuple[int, Row]], int]:
+    """The table's first rows, each with its line, and its width."""
     rows, cells = [], 0
     for line, row in _records(text, *dialect):
         if any(row) and line > source.skip:
@@ -109,12 +112,12 @@ def _head(text: bytes, dialect: tuple[str, str], source: Source) -> list[tuple[i
                 break
     if len(rows) < 2:
         raise InputError("there are fewer than two rows. Check the file, and `skip`.")
-    return rows[first_table_row([row for _, row in rows])[0] :]
+    rows = rows[first_table_row([row for _, row in rows])[0] :]
+    return rows, first_table_row([row for _, row in rows])[1]
 
 
-def _transposed(text: bytes, dialect: tuple[str, str], source: Source) -> bytes:
-    head = _head(text, dialect, source)
-    (start, first), width = head[0], first_table_row([row for _, row in head])[1]
+def _transposed(text: bytes, dialect: Dialect, source: Source) -> bytes:
+    ((start, first), *_), width = _head(text, dialect, source)
     header = [""] * (width - len(first)) + first
     rows = list(csv.reader(lines_of(_regular(text, dialect, start + 1, len(header))), delimiter=";"))
     dropped = set(map(folded, source.drop))
@@ -124,15 +127,15 @@ def _transposed(text: bytes, dialect: tuple[str, str], source: Source) -> bytes:
     )
 
 
-def _read(path: Path, text: bytes, dialect: tuple[str, str], source: Source) -> Sheet:
-    head = _head(text, dialect, source)
+def _read(path: Path, text: bytes, dialect: Dialect, source: Source) -> Sheet:
+    head, width = _head(text, dialect, source)
     cells = [cell for _, row in head for cell in row[:200]]
     decimal = source.decimal or decimal_mark(cells, dialect[0])
     if source.transpose:
-        text, dialect = _transposed(text, dialect, source), (";", '"')
+        text, dialect = _transposed(text, dialect, source), _REWRITTEN
         source = source.model_copy(update={"header": True, "skip": 0})
-        head = _head(text, dialect, source)
-    (line, first), width = head[0], first_table_row([row for _, row in head])[1]
+        head, width = _head(text, dialect, source)
+    line, first = head[0]
     named = {folded(name) for name in [*(source.target or ()), *source.drop, source.groups, source.id] if name}
     rest = [row for _, row in head[1:] if len(row) == width]
     try:
@@ -146,7 +149,7 @@ def _read(path: Path, text: bytes, dialect: tuple[str, str], source: Source) -> 
     else:
         ends_open = len(first) == width - 1 and not any(row[-1] for row in rest)
         names, line = [*first, ""] if ends_open else [""] * (len(first) == width - 1) + first, head[1][0]
-    while not names[-1] and not any(row[len(names) - 1 :] != [""] * len(row[len(names) - 1 :]) for row in rest):
+    while not names[-1] and not any(any(row[len(names) - 1 :]) for row in rest):
         names.pop()
     unique = unique_names(names)[0]
     wanted, sample = as_written(unique, source), ([*rest, first][0] + [""] * len(names))[: len(names)]
@@ -157,7 +160,7 @@ def _read(path: Path, text: bytes, dialect: tuple[str, str], source: Source) -> 
             raise pa.ArrowInvalid("padding")
         table = _parse(text, start, dialect, *options)
     except pa.ArrowInvalid:
-        table = _parse(_regular(text, dialect, line, len(names)), 0, (";", '"'), *options)
+        table = _parse(_regular(text, dialect, line, len(names)), 0, _REWRITTEN, *options)
 
     def place(row: int) -> str:
         found = next(islice((record for record in _records(text, *dialect) if record[0] >= line), row, None))
@@ -173,7 +176,7 @@ def _read(path: Path, text: bytes, dialect: tuple[str, str], source: Source) -> 
     return sheet
 
 
-def _located(path: Path, text: bytes, source: Source, dialect: tuple[str, str] | None = None) -> Sheet:
+def _located(path: Path, text: bytes, source: Source, dialect: Dialect | None = None) -> Sheet:
     try:
         return _read(path, text, dialect or _dialect(text, source), source)
     except _Fault as fault:
@@ -191,22 +194,5 @@ def read_delimited(path: Path, source: Source) -> Sheet:
     return replace(sheet, notes=notes + sheet.notes)
 
 
-def read_workbook(path: Path, source: Source) -> Sheet:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    content = io.BytesIO(read_bytes(path))
-    try:
-        book = CalamineWorkbook.from_filelike(content)
-        if source.sheet is not None and source.sheet not in book.sheet_names:
-            raise InputError(f"{path}: {unknown('sheet', source.sheet, book.sheet_names)}")
-        sheets = {name: book.get_sheet_by_name(name) for name in ([source.sheet] if source.sheet else book.sheet_names)}
-    except CalamineError as error:
-        raise InputError(
-            f"{path}: cannot be read as a workbook ({error}). Save it again, without a password."
-        ) from None
-    tables = [name for name, sheet in sheets.items() if sheet.width > 1 and sheet.height > 2]
-    if len(tables) != 1:
-        raise InputError(f"{path}: {len(tables)} sheets hold a table ({', '.join(tables)}). Name one with `sheet`.")
-    rows = sheets[tables[0]].to_python(skip_empty_area=False)
-    cells = ([int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row] for row in rows)
-    return _located(path, _rewritten(cells), source, (";", '"'))
+def sheet_of_rows(path: Path, rows: Iterable[Iterable[Any]], source: Source) -> Sheet:
+    return _located(path, _rewritten(rows), source, _REWRITTEN)
