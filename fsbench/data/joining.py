@@ -23,14 +23,14 @@ def _ids(sheet: Sheet, name: str | None) -> tuple[str, list[str]]:
 def with_targets(sheet: Sheet, source: Source) -> tuple[Sheet, list[str]]:
     """The sheet with the target and group columns of `source.labels`, and the targets' names."""
     assert source.labels is not None
-    keys = source.model_dump(include={"target", "groups", "id", "nominal", "missing"})
-    other = read_sheet(source.labels, Source(**keys, labels=source.labels))
+    keys = Source(**source.model_dump(include={"labels", "target", "groups", "id", "nominal", "missing"}))
+    other = read_sheet(source.labels, keys)
     if source.id is not None and other.find(source.id) is None:
         sheet.position(source.id)
     (own_column, own), (their_column, theirs) = _ids(sheet, source.id), _ids(other, source.id)
     groups = [source.groups] if source.groups and other.find(source.groups) is not None else []
     target = source.target or [name for name in other.names if folded(name) not in map(folded, groups)][-1:]
-    other = read_sheet(source.labels, Source(**keys, labels=source.labels).model_copy(update={"target": target}))
+    other = read_sheet(source.labels, keys.model_copy(update={"target": target}))  # now with its classes as written
     row_of: dict[str, int] = {}
     for row, sample in enumerate(theirs):
         if row_of.setdefault(sample, row) != row:
