@@ -66,6 +66,7 @@ def read_frame(path: Path, numbers: tuple[str, ...] = (), coded: bool = False) -
         csv.ConvertOptions(column_types=types),
     )
     frame = csv.read_csv(path, *options).to_pandas()
+    pa.default_memory_pool().release_unused()
     for name in frame.select_dtypes("category"):
         text = frame[name].map(lambda value: value.removeprefix("'"), na_action="ignore")
         frame[name] = text if coded else text.astype(str)

@@ -1,6 +1,7 @@
 """What run.json says of a run: enough to report on it, and to tell whether two runs can be compared."""
 
 import platform
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -35,24 +36,22 @@ def _sources(labelled: list[Any]) -> dict[str, list[dict[str, str]]]:
     }
 
 
+def _meanings(plan: Plan) -> dict[str, str]:
+    """What each label stands for. Entries for different data sets may share one."""
+    selectors = defaultdict(set)
+    for named in plan.selectors:
+        selectors[named.label].add(fingerprint(named.selector, code=False))
+    classifiers = {named.label: named.classifier for part in plan.parts for named in part.classifiers}
+    meanings = {label: digest(sorted(own)) for label, own in selectors.items()}
+    return meanings | {f"classifier {label}": fingerprint(own, code=False) for label, own in classifiers.items()}
+
+
 def provenance(plan: Plan) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "config": plan.config.model_dump(mode="json", exclude={"extends"}, fallback=repr),
         "datasets": {part.dataset.name: _describe(part) for part in plan.parts if part.check is None},
-        "methods": {
-            named.label: digest(
-                sorted(
-                    {fingerprint(other.selector, code=False) for other in plan.selectors if other.label == named.label}
-                )
-            )
-            for named in plan.selectors
-        }
-        | {
-            f"classifier {n.label}": fingerprint(n.classifier, code=False)
-            for part in plan.parts
-            for n in part.classifiers
-        },
+        "methods": _meanings(plan),
         "selectors": _sources(plan.selectors),
         "classifiers": _sources([named for part in plan.parts for named in part.classifiers]),
         "metrics": {

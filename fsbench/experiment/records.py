@@ -17,8 +17,8 @@ from fsbench.experiment.config import Config
 from fsbench.experiment.entries import NamedClassifier, NamedMetric
 from fsbench.experiment.plan import Contender, Part, Plan
 from fsbench.experiment.provenance import provenance
-from fsbench.experiment.results import COLUMNS, Results
-from fsbench.experiment.stages import Result, Status
+from fsbench.experiment.results import COLUMNS, Results, Status, worst
+from fsbench.experiment.stages import Result
 from fsbench.experiment.tasks import Cell
 
 
@@ -44,9 +44,7 @@ class _Rows:
 
 
 def _status(results: list[Result]) -> Status:
-    """A cell is as good as its worst task: no mean is taken over the folds that survived."""
-    statuses = {result.status for result in results}
-    return next(status for status in ("failed", "timeout", "unsupported", "ok") if status in statuses)  # type: ignore[return-value]
+    return worst(result.status for result in results)
 
 
 def _summarised(values: Floats) -> tuple[float, float, int]:
@@ -175,10 +173,7 @@ class _Recorder:
         cells = (Cell(self.contender, split, classifier) for split in self.part.splits + self.part.resamples)
         ran = {cell.split.name: self.results[cell] for cell in cells if cell in self.results}
         if ran:
-            stage, seconds = (
-                "predict" if classifier else "select",
-                [result.seconds for result in ran.values()],
-            )
+            stage, seconds = "predict" if classifier else "select", [result.seconds for result in ran.values()]
             names = np.array(list(ran), dtype=object)
             self.rows["timings"].add(*self.who, self.contender.sizes[-1], classifier or "", names, stage, seconds)
         said = Counter((result.status, message) for result in ran.values() for message in result.messages)

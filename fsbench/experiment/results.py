@@ -1,7 +1,8 @@
 """The records of a run. Reports read these and nothing else."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
 import pandas as pd
 
@@ -19,6 +20,14 @@ COLUMNS = {
     "problems": "dataset selector classifier status tasks message",
     "predictions": "dataset selector n_features classifier split row class true predicted score",
 }
+
+Status = Literal["failed", "timeout", "unsupported", "ok"]
+FAILURES = "failed", "timeout"
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    """A whole is as good as its worst part: no mean is taken over the folds or sizes that survived."""
+    return min(set(statuses), key=get_args(Status).index)
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +48,7 @@ class Results:
 
     @property
     def failed(self) -> bool:
-        return bool(self.problems["status"].isin(["failed", "timeout"]).any())
+        return bool(self.problems["status"].isin(FAILURES).any())
 
     def __repr__(self) -> str:
         return f"<Results of {self.run['config']['name']}: see .summary, .scores, .stability, .selections>"

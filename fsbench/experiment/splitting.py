@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from fsbench.csvfiles import read_frame
 from fsbench.data.dataset import Dataset
@@ -66,7 +65,7 @@ def _read_splits(path: Path | None, dataset: Dataset) -> list[Split]:
         raise InputError("the method 'file' needs the `path` of a splits.csv.")
     try:
         frame = read_frame(path, numbers=("row",))[["dataset", "split", "role", "row"]]
-    except (OSError, ValueError, KeyError, pd.errors.ParserError) as error:
+    except (OSError, ValueError, KeyError) as error:
         raise InputError(
             f"{path}: cannot be read as a splits.csv with dataset, split, role and row ({error})."
         ) from None

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,10 +17,9 @@ from fsbench.errors import InputError
 from fsbench.evaluation.outcome import Outcome, Prediction
 from fsbench.experiment.entries import NamedMetric
 from fsbench.experiment.fold import Fold
+from fsbench.experiment.results import Status
 from fsbench.methods.plugins import where
 from fsbench.selectors import Selector
-
-Status = Literal["ok", "failed", "timeout", "unsupported"]
 
 SMALL = 2**20
 """Predictions of up to this many bytes are cached, so that a new metric does not fit the classifier again."""

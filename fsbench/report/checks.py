@@ -24,21 +24,10 @@ _BESIDE = {
 
 
 def check_figures(overview: Overview, check: str) -> dict[Key, Figure]:
-    sized = defaultdict(list)
-    for (
-        own,
-        dataset,
-        selector,
-        _,
-        classifier,
-        quantity,
-        value,
-        std,
-        _,
-        status,
-    ) in overview.results.checks.values.tolist():
-        if own == check:
-            sized[Key(dataset, selector, classifier, quantity)].append(Figure(value, status, std))
+    sized, rows = defaultdict(list), overview.results.checks
+    for row in rows[rows["check"] == check].itertuples():
+        key = Key(row.dataset, row.selector, row.classifier, row.quantity)
+        sized[key].append(Figure(row.value, row.status, row.std))
     return {key: over_sizes(figures) for key, figures in sorted(sized.items())}
 
 
@@ -57,12 +46,7 @@ def check_tables(overview: Overview) -> Iterator[Table]:
             yield Table(name, title, header, rows, [note], main=len(rows) <= 60, labels=3)
     recovery = check_figures(overview, "recovery")
     rows = [
-        [
-            Cell(key.dataset),
-            Cell(key.selector),
-            Cell(shown(figure)),
-            Cell(shown(recovery[key._replace(quantity="precision")])),
-        ]
+        [*map(Cell, (key.dataset, key.selector, shown(figure), shown(recovery[key._replace(quantity="precision")])))]
         for key, figure in recovery.items()
         if key.quantity == "recall"
     ]
@@ -71,11 +55,5 @@ def check_tables(overview: Overview) -> Iterator[Table]:
             "Recall is the share of the relevant features that were selected, themselves or through a redundant copy. "
             "Precision is the share of the selected features that were neither noise nor a second copy."
         )
-        yield Table(
-            "recovery",
-            "Recovery of the true features",
-            ["data set", "selector", "recall ↑", "precision ↑"],
-            rows,
-            [note],
-            labels=2,
-        )
+        header = ["data set", "selector", "recall ↑", "precision ↑"]
+        yield Table("recovery", "Recovery of the true features", header, rows, [note], labels=2)

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from fsbench.experiment.results import FAILURES
 from fsbench.report.checks import check_figures
 from fsbench.report.expected import ABSENT, Expectations
 from fsbench.report.overview import Key, Overview, in_order
@@ -57,7 +58,7 @@ def findings(overview: Overview, standings: list[Standings]) -> list[str]:
     if ranked and not any(own.conclusive for own in ranked):
         said.append(ranked[0].conclusion())
     said += _stability(overview)
-    if failed := sum(figure.status in ("failed", "timeout") for figure in overview.figures.values()):
+    if failed := sum(figure.status in FAILURES for figure in overview.figures.values()):
         said.append(f"{failed} cells failed or timed out. They rank last, and problems.csv has the reasons.")
     gaps = {
         key: (figure.value - overview.value(key)) * (1 if overview.higher_is_better(key.quantity) else -1)

@@ -1,6 +1,7 @@
 """One figure for each data set, selector, classifier and quantity: the mean over splits and subset sizes."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from fsbench.arrays import Floats
 from fsbench.evaluation.stability import MEASURES
-from fsbench.experiment.results import Results
+from fsbench.experiment.results import Results, Status, worst
 
 REDUCTION = "reduction"
 
@@ -24,7 +25,7 @@ class Key(NamedTuple):
 
 class Figure(NamedTuple):
     value: float
-    status: str
+    status: Status
     std: float = np.nan
     low: float = np.nan
     high: float = np.nan
@@ -34,12 +35,12 @@ def over_sizes(figures: list[Figure]) -> Figure:
     if len(figures) == 1:
         return figures[0]
     values = [figure.value for figure in figures]
-    status = min({figure.status for figure in figures}, key=["failed", "timeout", "unsupported", "ok"].index)
+    status = worst(figure.status for figure in figures)
     return Figure(float(np.mean(values)), status, float(np.std(values, ddof=1)))
 
 
-def in_order(names: object) -> list[str]:
-    return sorted(names, key=lambda name: (name.casefold(), name))  # type: ignore[call-overload]
+def in_order(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda name: (name.casefold(), name))
 
 
 class Overview:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from fsbench.csvfiles import csv_pieces, read_frame
 from fsbench.errors import InputError
-from fsbench.experiment.results import COLUMNS, FORMAT, Results
+from fsbench.experiment.results import COLUMNS, FAILURES, FORMAT, Results
 
 OPTIONAL = ("checks", "details", "problems", "predictions")
 """Written only if they have rows."""
@@ -122,9 +122,7 @@ def merge(folders: list[Path]) -> Results:
         frames[name] = _first_of_each([getattr(results, name) for results in parts.values()], keys)
     # A failure that another run made good is no longer one.
     cells = pd.concat([frames[name][["dataset", "selector", "status"]] for name in ("summary", "stability", "checks")])
-    failing = {
-        (dataset, selector) for dataset, selector, status in cells.values.tolist() if status in ("failed", "timeout")
-    }
+    failing = {(dataset, selector) for dataset, selector, status in cells.values.tolist() if status in FAILURES}
     current = [
         row.status == "warning" or (row.dataset, row.selector) in failing for row in frames["problems"].itertuples()
     ]
