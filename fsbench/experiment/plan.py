@@ -45,8 +45,8 @@ class Part:
     check: str | None = None
     """The check that this part belongs to, if it is not part of the experiment proper."""
 
-    def supports(self, method: Method) -> bool:
-        return self.dataset.task in method.tasks
+    def supports(self, *methods: Method) -> bool:
+        return all(self.dataset.task in method.tasks for method in methods)
 
     @cached_property
     def pools(self) -> bool:

@@ -14,15 +14,24 @@ from fsbench.report.table import Cell, Table
 MOST_CELLS = 4000
 """A larger table, such as one by subset size, stays in its own files."""
 
+_SWITCHES = ("tune", "swap", "transpose")
+"""Every entry has these, so they are shown only when on."""
 
-def _portable(value: Any) -> Any:
-    """Without unset keys, and with file names for paths: a report is passed on, and the folders are private."""
+
+def _is_unset(key: str, value: Any) -> bool:
+    return value in (None, [], {}, "") or (key in _SWITCHES and not value)
+
+
+def _portable(value: Any, whole: bool = False) -> Any:
+    """Without unset keys, and with file names for paths: a report is passed on, and the folders are private.
+
+    `params` stay `whole`, since they hold only what the user wrote.
+    """
     if isinstance(value, dict):
-        return {
-            key: _portable(item) for key, item in value.items() if item not in (None, [], {}, "") and item is not False
-        }
+        keys = (key for key in value if whole or not _is_unset(key, value[key]))
+        return {key: _portable(value[key], whole or key == "params") for key in keys}
     if isinstance(value, list):
-        return list(map(_portable, value))
+        return [_portable(item, whole) for item in value]
     return PurePath(value).name if isinstance(value, str) and PurePath(value).is_absolute() else value
 
 

@@ -111,6 +111,16 @@ def _first_of_each(frames: list[pd.DataFrame], keys: list[str]) -> pd.DataFrame:
     return rows[chosen].drop(columns="_run").reset_index(drop=True)
 
 
+def _refuse_mixed_sizes(summary: pd.DataFrame) -> None:
+    """A selector's figures are averaged over its sizes, which means nothing if one of them is `auto` or `own`."""
+    for (dataset, selector), sizes in summary.groupby(["dataset", "selector"])["n_features"].unique().items():
+        if len(sizes) > 1 and (word := next((size for size in sizes if isinstance(size, str)), None)):
+            raise InputError(
+                f"cannot merge these runs: on '{dataset}', '{selector}' has the size `{word}` in one and other sizes "
+                "in another. Give it a different label in each."
+            )
+
+
 def merge(folders: list[Path]) -> Results:
     """The records of one folder or several, for a report. In the longest of them, text is categorical."""
     parts = {folder: _load(folder, coded=("selections", "predictions")) for folder in folders}
@@ -120,6 +130,7 @@ def merge(folders: list[Path]) -> Results:
     for name, columns in COLUMNS.items():
         keys = [column for column in columns.split() if column in (*_CELL, "split")]
         frames[name] = _first_of_each([getattr(results, name) for results in parts.values()], keys)
+    _refuse_mixed_sizes(frames["summary"])
     # A failure that another run made good is no longer one.
     cells = pd.concat([frames[name][["dataset", "selector", "status"]] for name in ("summary", "stability", "checks")])
     failing = {(dataset, selector) for dataset, selector, status in cells.values.tolist() if status in FAILURES}

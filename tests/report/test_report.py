@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from support import REFERENCE, planted, result_files
 
 import fsbench
+from fsbench import csvfiles
 from fsbench.report.latex import escape
 
 LATIN = ["=1+1", "<script>alert(1)</script>", "a|b", "50%_$x$", "../up", "'quoted", "NA", "007", '[x]*"y", z\\']
@@ -101,6 +103,7 @@ def test_merging_equals_one_run_and_refuses_what_differs(cli, config):
         "b": {"selectors": ["mim", "random"]},
         "both": {"selectors": ["all", "mim", "random"]},
         "seed": {"seed": 1},
+        "auto": {"selectors": ["mim"], "n_features": "auto"},
         "data": {"datasets": [{"name": "vehicle", "label": "sonar"}]},
         "method": {"selectors": [{"name": "jmi", "label": "mim"}]},
     }.items():
@@ -111,11 +114,25 @@ def test_merging_equals_one_run_and_refuses_what_differs(cli, config):
     assert "holds other results" in cli("report", "a", "--out", "b").stderr
     for other, what in (
         ("seed", "the splits of 'sonar'"),
+        ("auto", "'mim' has the size `auto` in one"),
         ("data", "the data of 'sonar'"),
         ("method", "what 'mim' means"),
     ):
         refused = cli("report", "a", other, "--out", "no")
         assert (refused.exit_code, what in refused.stderr) == (2, True)
+
+
+def test_the_config_in_the_report_keeps_what_was_switched_off(config):
+    params = {"constant_last": False, "random_state": None}
+    fsbench.run(config(selectors=[{"name": "mrmr", "params": params}]), out="out", figures=False)
+    shown = re.search("<pre>(.*)</pre>", Path("out/report.html").read_text(encoding="utf-8"), re.DOTALL)[1]
+    assert yaml.safe_load(html.unescape(shown))["selectors"] == [{"name": "mrmr", "params": params}]
+
+
+def test_long_records_are_written_in_pieces_that_join_up(monkeypatch):
+    monkeypatch.setattr(csvfiles, "PIECE", 3)
+    frame = pd.DataFrame({"name": ["a", "b,c", "", 'd"', "e\nf", "a", "g"], "x": [0.1, np.nan, 1e-9, 2, 3, 4, np.nan]})
+    assert csvfiles.csv_bytes(frame).decode() == frame.to_csv(index=False, lineterminator="\n")
 
 
 def test_a_folder_of_format_1_opens_whole(cli):

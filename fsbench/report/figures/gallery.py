@@ -31,7 +31,7 @@ def _subsets(overview: Overview) -> pd.DataFrame:
     kept, sizes = np.zeros(len(rows), bool), rows["n_features"].to_numpy()
     for who, at in rows.groupby(["dataset", "selector"], observed=True).indices.items():
         if overview.removes_features(*who):
-            own = pd.unique(sizes[at])
+            own = sorted(pd.unique(sizes[at]))
             kept[at] = sizes[at] == own[(len(own) - 1) // 2]
     rows = rows.loc[kept, ["dataset", "selector", "split", "feature"]].astype(str)
     resampled = rows["split"].str.startswith("resample")
