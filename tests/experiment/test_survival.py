@@ -182,14 +182,17 @@ def test_a_killed_run_carries_on_and_two_runs_share_a_cache(config, calls, tmp_p
 
 def test_a_full_disk_loses_nothing(cli, config, calls, monkeypatch):
     fsbench.run(config(), out="out", figures=False)
-    before, path, write = result_files("out"), config(selectors=["logged.py:scores"]), Path.write_bytes
+    before, path, opened = result_files("out"), config(selectors=["logged.py:scores"]), Path.open
 
-    def full(file, content):
-        write(file, content[:9])
+    def full(file, mode="r", *args, **options):
+        if "w" not in mode:
+            return opened(file, mode, *args, **options)
+        with opened(file, "wb") as partial:
+            partial.write(b"the start")
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", full)
+        patch.setattr(Path, "open", full)
         assert "No space left" in cli("run", path, "--out", "out", "--no-figures").stderr
     assert result_files("out") == before
     fsbench.run(path, out="out", figures=False)
