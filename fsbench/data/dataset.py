@@ -30,6 +30,8 @@ class Dataset:
     """The classes in declared order, or the labels."""
     target_name: str = "class"
     groups: Ints | None = None
+    groups_stated: bool = True
+    """False if the groups were found, and so cannot overrule a split that the user gives."""
     n_train: int | None = None
     """With a given split, the number of training rows. They come first."""
     parents: Ints | None = None
@@ -59,6 +61,11 @@ class Dataset:
         chosen = self._frame(
             dense(take_columns(self.matrix, columns)), features, [self.feature_levels[f] for f in columns]
         )
+        whole = self.everything.integral[columns] & (np.abs(self.everything.bounds).max(axis=0)[columns] < 2**53)
+        numbers = (
+            name for name, f, own in zip(features, columns, whole, strict=True) if own and not self.feature_levels[f]
+        )
+        chosen = chosen.astype(dict.fromkeys(numbers, "Int64"))
         names = pd.DataFrame({name: pd.Categorical.from_codes(*coded) for name, coded in self.row_names.items()})
         targets = self.y if self.task == "single" else pd.DataFrame(self.y, columns=self.class_names)
         return pd.concat([names, chosen, targets], axis=1)

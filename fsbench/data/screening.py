@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fsbench.arrays import Bools
+from fsbench.arrays import Bools, Ints
+from fsbench.data import relatives
 from fsbench.data.dataset import Dataset
 from fsbench.data.training import dense, take_columns
 from fsbench.errors import InputError
 
+IDENTIFIER = "an identifier"
 NAMED_AS_ID = re.compile(r"(?i:(^|[_ .-])id|^index|^row(_?(num|number|name)s?)?)$|[a-z]I[Dd]$")
 
 
@@ -34,7 +36,7 @@ def _identifiers(dataset: Dataset) -> Bools:
         | (numbered & (numbered.sum() <= 2))  # many such columns are ranks
         | ((unsorted > 0).all(axis=0) & (n >= 20))
     )
-    return found | named
+    return found | named | relatives.subjects(dataset)
 
 
 def _copies(dataset: Dataset) -> Bools:
@@ -71,7 +73,7 @@ def _listed(names: list[str]) -> str:
 
 def suspects(dataset: Dataset) -> dict[str, list[str]]:
     """What some features look like, and their names. The user's `keep` clears a feature."""
-    found = {"an identifier": _identifiers(dataset)}
+    found = {IDENTIFIER: _identifiers(dataset)}
     if dataset.task == "single" and dataset.shape[0] >= 2 * len(dataset.class_names) + 6:
         found["a copy of the target"] = _copies(dataset)
     names = {kind: [dataset.feature_names[f] for f in np.flatnonzero(flags)] for kind, flags in found.items()}
@@ -82,13 +84,34 @@ def describe(found: dict[str, list[str]]) -> list[str]:
     return [f"{_listed(names)}, which looks like {kind}" for kind, names in found.items()]
 
 
+def _naming_groups(dataset: Dataset, identifiers: list[str]) -> tuple[str, Ints] | None:
+    """The identifier that repeats, with its groups. Of several, the one with the fewest."""
+    columns = {name: dense(dataset.matrix[:, [dataset.feature_names.index(name)]]).ravel() for name in identifiers}
+    for name, (codes, _) in dataset.row_names.items():
+        if NAMED_AS_ID.search(name) or relatives.NAMED_AS_SUBJECT.fullmatch(name):
+            columns[name] = np.where(codes < 0, np.nan, codes)
+    found = ((name, groups) for name, values in columns.items() if (groups := relatives.as_groups(values)) is not None)
+    return min(found, key=lambda item: item[1].max(), default=None)
+
+
 def screened(dataset: Dataset) -> Dataset:
-    """The data set without its suspects, and with a note of each."""
+    """The data set without its suspects, with related rows grouped, and with a note of each."""
     found = suspects(dataset)
-    notes = [
-        f"left out {what}. List it under `keep` to use it, or under `groups` if it names groups."
-        for what in describe(found)
-    ]
+    rest = _without(dataset, found)
+    if dataset.groups is not None:
+        return rest
+    if named := _naming_groups(dataset, found.get(IDENTIFIER, [])):
+        groups, why = named[1], f"rows with the same '{named[0]}'"
+    elif (copies := relatives.copies(rest)) is not None:
+        groups, why = copies, f"{len(copies) - copies.max() - 1} rows are copies of others, so equal rows"
+    else:
+        return rest
+    note = f"{why} stay together in folds and resamples." + " If they are unrelated, `drop` the column." * bool(named)
+    return replace(rest, groups=groups, groups_stated=False, notes=(*rest.notes, note))
+
+
+def _without(dataset: Dataset, found: dict[str, list[str]]) -> Dataset:
+    notes = [f"left out {what}. List it under `keep` to use it." for what in describe(found)]
     # A rare label may truly follow one word or motif, so such a feature stays.
     if dataset.task == "multilabel" and (
         copies := [name for name in _label_copies(dataset) if name not in dataset.keep]
