@@ -2,12 +2,14 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from fsbench.arrays import Floats, Matrix
@@ -171,7 +173,7 @@ def _read_sparse(header: _Header, lines: list[Line]) -> Matrix:
         if not line.startswith("{"):
             row = [word for cell in enumerate(_dense_tokens(header, number, line)) for word in map(str, cell)]
         else:
-            simple = line.endswith("}") and not re.search(r"""['"%]""", line)
+            simple = line.endswith("}") and not any(mark in line for mark in "'\"%")
             row = ["{", *line[1:-1].replace(",", " ").split(), "}"] if simple else _words(line)
             if row[-1] != "}" or len(row) % 2 or (line.count("}") > 1 and (simple or row.count("}") > 1)):
                 raise header.error(number, "write a sparse row as {INDEX VALUE, INDEX VALUE}, with no weight after it.")
@@ -198,13 +200,19 @@ def _read_sparse(header: _Header, lines: list[Line]) -> Matrix:
 
 
 def _convert(kinds: list[_Codes | None], positions: np.ndarray, tokens: list[str]) -> Floats:
-    """Each token's value in its column, converting each distinct token once for each kind of column."""
-    token_ids, distinct = pd.factorize(np.array(tokens, dtype=object))
-    examples = {id(codes): position for position, codes in enumerate(kinds)}
-    kind_ids = np.array([examples[id(codes)] for codes in kinds])[positions]
-    pair_ids, pairs = pd.factorize(token_ids * len(kinds) + kind_ids)
+    """Each token's value in its column. All but plain numbers are converted once for each kind of column."""
+    values, words = np.full(len(tokens), np.inf), pa.array(tokens, pa.string())
+    numeric = np.array([codes is None for codes in kinds])[positions]
+    with suppress(pa.ArrowInvalid):
+        values[numeric] = words.filter(numeric).cast(pa.float64()).to_numpy()
+    rest = ~np.isfinite(values)
+    coded = words.filter(rest).dictionary_encode()
+    examples, distinct = {id(codes): position for position, codes in enumerate(kinds)}, coded.dictionary.to_pylist()
+    kind_ids = np.array([examples[id(codes)] for codes in kinds])[positions[rest]]
+    pair_ids, pairs = pd.factorize(coded.indices.to_numpy().astype(np.int64) * len(kinds) + kind_ids)
     cells = ((kinds[pair % len(kinds)], distinct[pair // len(kinds)]) for pair in pairs.tolist())
-    return np.array([_number(token) if codes is None else codes[token] for codes, token in cells], float)[pair_ids]
+    values[rest] = np.array([_number(token) if codes is None else codes[token] for codes, token in cells])[pair_ids]
+    return values
 
 
 def read_arff(path: Path, source: Source) -> Sheet:
