@@ -5,16 +5,19 @@ from collections import Counter
 import click
 
 from fsbench.cli import options
+from fsbench.cli.printing import print_tables
 from fsbench.errors import InputError
 
 PUBLISHED = ("zhao2019", "hu2008", "zhang2020")
+"""zhou2022 takes minutes, so it is checked by name."""
 
 
 @click.command()
 @click.argument("configs", nargs=-1, metavar="[CONFIG]...")
 @options.jobs
+@click.option("--show", is_flag=True, help="Print each published figure and claim beside ours.")
 @click.option("--pin", is_flag=True, help="Rewrite each config's pinned figures with today's.")
-def check(configs: tuple[str, ...], jobs: int | None, pin: bool) -> None:
+def check(configs: tuple[str, ...], jobs: int | None, show: bool, pin: bool) -> None:
     """Run experiments afresh and compare them with their expected figures.
 
     By default, the published experiments on bundled data. A difference that the config declares passes.
@@ -23,6 +26,7 @@ def check(configs: tuple[str, ...], jobs: int | None, pin: bool) -> None:
     from fsbench.api import run_plan
     from fsbench.bundled import experiments
     from fsbench.experiment.document import load_document
+    from fsbench.experiment.expectations import check_expected
     from fsbench.experiment.planning import make_plan
     from fsbench.report.expected import Expectations
     from fsbench.report.overview import Overview
@@ -38,6 +42,7 @@ def check(configs: tuple[str, ...], jobs: int | None, pin: bool) -> None:
                 raise InputError("there is nothing to check. Add `expected`, with `figures`, `claims` or `pinned`.")
             if pin and (expected.pinned is None or document.place("expected").file != document.place().file):
                 raise InputError("--pin needs `expected: {pinned: FILE.csv}` in this config itself.")
+            check_expected(plan)
         pins = read_pins(expected.pinned) if expected.pinned and not pin else {}
         results = run_plan(plan, jobs, cache=False)
         overview = Overview(results)
@@ -50,7 +55,10 @@ def check(configs: tuple[str, ...], jobs: int | None, pin: bool) -> None:
         good = not misses and not results.failed
         counts = [f"{count} {status}" for status, count in Counter(verdict.status for verdict in verdicts).items()]
         counts += [f"{len(pins) - len(drift)} of {len(pins)} pinned figures unchanged"] * bool(pins) + ["pinned"] * pin
+        print_tables(expectations.tables() if show else ())
         click.echo("\n  ".join([f"{plan.config.name}: {'ok' if good else 'FAILED'} ({', '.join(counts)})", *misses]))
         passed &= good
+    if not show:
+        click.echo("--show prints each published figure beside ours.", err=True)
     if not passed:
         raise SystemExit(1)

@@ -87,8 +87,11 @@ class Figure(Section):
     dataset: str
     selector: str
     classifier: str | None = None
+    n_features: Whole | None = None
+    """By default, the mean over sizes."""
     published: dict[str, Number]
     tolerance: dict[str, Number | Annotated[str, Field(pattern=r"^[0-9]+(\.[0-9]+)?%$")]] = {}
+    """By default, half of the published figure's last digit."""
     differs: dict[str, str] = {}
     """Why a figure is not reproduced."""
 

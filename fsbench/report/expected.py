@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fsbench.report.overview import Figure, Key, Overview
+from fsbench.report.overview import Key, Overview
 from fsbench.report.table import Cell, Table
 
 UNEXPLAINED = "MISSED"
@@ -18,13 +18,15 @@ class Verdict:
     about: list[str]
     status: str
     reason: str
+    said: str
+    """The same as `about`, for a line without headings."""
 
     @property
     def passes(self) -> bool:
         return self.status not in (UNEXPLAINED, ABSENT)
 
     def __str__(self) -> str:
-        return f"{', '.join(self.about)}: {self.status}"
+        return f"{self.status}: {self.said}"
 
 
 class Expectations:
@@ -36,23 +38,27 @@ class Expectations:
         """With no classifier named, a metric is that of the only classifier there is."""
         classifiers = [entry["classifier"]] if entry["classifier"] else list(self.overview.run["classifiers"])
         keys = (Key(entry["dataset"], selector, classifier, quantity) for classifier in ["", *classifiers])
-        found: list[Figure] = [self.figures[key] for key in keys if key in self.figures]
-        return found[0].value if len(found) == 1 else np.nan
+        found, size = [key for key in keys if key in self.figures], entry.get("n_features")
+        if len(found) != 1:
+            return np.nan
+        figure = self.figures[found[0]] if size is None else self.overview.sized[found[0]].get(size)
+        return np.nan if figure is None else figure.value
 
     def published(self) -> Iterator[Verdict]:
         for entry in self.expected["figures"]:
             for quantity, published in entry["published"].items():
                 ours, allowed = (
                     self._value(entry, entry["selector"], quantity),
-                    entry["tolerance"].get(quantity, 0),
+                    entry["tolerance"].get(quantity, _rounding(published)),
                 )
                 tolerance = float(allowed[:-1]) / 100 * abs(published) if isinstance(allowed, str) else allowed
                 status, reason = _status(
                     ours, abs(ours - published) <= tolerance + 1e-12, entry["differs"].get(quantity)
                 )
                 shown = [f"{published:.4f}", "" if np.isnan(ours) else f"{ours:.4f}", f"±{allowed}"]
-                about = [entry["dataset"], entry["selector"], quantity, *shown]
-                yield Verdict(about, status or "reproduced", reason)
+                selector = entry["selector"] + (f" at {size}" if (size := entry.get("n_features")) else "")
+                said = f"{entry['dataset']}, {selector}: {quantity} is {ours:.4f}; published {shown[0]} {shown[2]}"
+                yield Verdict([entry["dataset"], selector, quantity, *shown], status or "reproduced", reason, said)
 
     def claims(self) -> Iterator[Verdict]:
         for claim in self.expected["claims"]:
@@ -65,7 +71,8 @@ class Expectations:
                 evidence.append(f"{counts[-1]} of {len(rivals)} by {quantity}")
             status, reason = _status(np.min(counts), np.min(counts) >= needed, claim["differs"])
             found = "" if status == ABSENT else f"{claim['are']} than {', '.join(evidence)}"
-            yield Verdict([claim["dataset"], claim["says"], found], status or "holds", reason)
+            about = [claim["dataset"], claim["says"], found]
+            yield Verdict(about, status or "holds", reason, ", ".join(about))
 
     def tables(self) -> Iterator[Table]:
         source = f" ({self.expected['source']})" if self.expected.get("source") else ""
@@ -82,6 +89,11 @@ class Expectations:
                 yield Table(
                     name, title + source, [*header, "status"], rows, notes, len(rows) <= 60, labels=len(header) // 2
                 )
+
+
+def _rounding(published: float) -> float:
+    """Half of the last digit. A config cannot show trailing zeros, so it is taken to have at least three."""
+    return float(f"5e-{1 + max(3, len(np.format_float_positional(published).partition('.')[2]))}")
 
 
 def _status(ours: float, agrees: bool, reason: str | None) -> tuple[str, str]:

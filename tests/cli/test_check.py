@@ -27,9 +27,38 @@ def test_a_figure_that_is_off_fails_unless_declared(check, config):
     ours = float(fsbench.run(config(selectors=["all"])).summary["mean"][0])
     assert check(figures=figure(ours + 0.009)).exit_code == 0
     missed = check(figures=figure(ours + 0.011))
-    assert (missed.exit_code, "sonar, all, accuracy" in missed.stdout) == (1, True)
+    assert (missed.exit_code, f"sonar, all: accuracy is {ours:.4f}; published" in missed.stdout) == (1, True)
     assert check(figures=figure(ours + 0.011, differs={"accuracy": "a reason"})).exit_code == 0
-    assert check(figures=figure(ours, selector="absent", differs={"accuracy": "a reason"})).exit_code == 1
+    rounded = check("--show", figures=figure(round(ours, 3), tolerance={}))
+    assert (rounded.exit_code, f"{ours:.4f}" in rounded.stdout) == (0, True)
+    assert check(figures=figure(round(ours, 3) + 0.001, tolerance={})).exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("slip", "advice"),
+    [
+        ({"selector": "al"}, "Did you mean 'all'"),
+        ({"dataset": "Sonar"}, "Did you mean 'sonar'"),
+        ({"tolerance": {"acuracy": 0.1}}, "Did you mean 'accuracy'"),
+        ({"tolerance": {"accuracy": 2}}, "Write 0.02"),
+        ({"tolerance": 0.02}, "{KEY: VALUE}"),
+        ({"published": {"accuracy": 82.7}}, "Write 0.827"),
+        ({"published": {"roc_auc": 0.8}}, "unknown quantity"),
+        ({"n_features": 7}, "unknown size"),
+    ],
+)
+def test_a_slip_in_a_figure_is_explained(check, slip, advice):
+    done = check(figures=figure(0.8, **slip))
+    assert (done.exit_code, advice in done.stderr) == (2, True)
+
+
+def test_a_figure_may_name_its_size(cli, config):
+    keys = {"selectors": ["anova_f"], "metrics": ["accuracy"], "n_features": [1, 30]}
+    narrow, wide = fsbench.run(config(**keys)).summary["mean"].tolist()
+    for size, status in ((1, 0), (30, 1)):
+        expected = {"figures": figure(narrow, selector="anova_f", n_features=size)}
+        assert cli("check", config(**keys, expected=expected)).exit_code == status
+    assert abs(narrow - wide) > 0.01
 
 
 def test_drift_fails_even_where_a_difference_is_declared(check):
