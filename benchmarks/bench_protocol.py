@@ -34,9 +34,10 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 data, sizes = np.load(sys.argv[1]), list(map(int, sys.argv[3:]))
+relieff = ReliefF(n_neighbors=10, discrete_limit=0, backend="cpu", n_jobs=1)
 grid = [
     {"select": [SelectKBest()], "select__k": sizes},
-    {"select": [ReliefF(n_neighbors=10, discrete_limit=0, backend="cpu", n_jobs=1)], "select__n_features_to_select": sizes},
+    {"select": [relieff], "select__n_features_to_select": sizes},
 ]
 pipeline = Pipeline([("scale", MinMaxScaler()), ("select", None), ("knn", KNeighborsClassifier())])
 search = GridSearchCV(pipeline, grid, cv=PredefinedSplit(np.load(sys.argv[2])), n_jobs=2, refit=False)

@@ -105,7 +105,7 @@ def _verdict(
             f"The subset is better than random features (corrected resampled t-test, one-sided p = {test.p / 2:.2g}).",
         )
     if own.mean() - random.mean() > 2 * error:
-        return True, "The subset is ahead of random features, but there are too few folds to show that by a test."
+        return True, "The subset is ahead of random features, but these folds are too few to test that. Try --folds 10."
     return (
         False,
         "The subset predicts above chance, but is no better than random features, within the folds' noise.",
@@ -139,6 +139,7 @@ def _evaluation(question: Question, results: Results) -> dict[str, Any]:
         "classifier": classifier,
         "folds": about["folds"],
         **table,
+        "std": float(own.std(ddof=1)) if len(own) > 1 else np.nan,
         "better_than_random": better,
         "verdict": verdict,
     }
@@ -157,6 +158,7 @@ def advise(question: Question, evaluate: bool) -> dict[str, Any]:
     scored = np.isfinite(final.scores)
     answer = {
         "dataset": dataset.name,
+        "target": dataset.target_name if dataset.task == "single" else dataset.class_names,
         "selector": question.selector["name"],
         "selected": names[final.order].tolist(),
         "scores": dict(zip(names[scored], final.scores[scored].tolist(), strict=True)),

@@ -56,7 +56,8 @@ def validated(model: type[Model], keys: Any) -> Model:
     first = problems[0]
     path, owner = _follow(model, first["loc"])
     if first["type"] == "extra_forbidden":
-        raise InputError(unknown("key", first["loc"][-1], owner.model_fields), *first["loc"])
+        advice = " A method's parameters go under `params`." * ("params" in owner.model_fields)
+        raise InputError(unknown("key", first["loc"][-1], owner.model_fields) + advice, *first["loc"])
     if first["type"] == "missing":
         raise InputError(f"the key '{path[-1]}' is missing. Add it.", *path)
     name = next((key for key in reversed(path) if isinstance(key, str)), "the config")
@@ -85,7 +86,13 @@ def explain(name: object, value: Any, problems: list[Any]) -> str:
     expected = [problem["ctx"]["expected"] for problem in problems if problem["type"] == "literal_error"]
     if isinstance(value, str) and (words := re.findall(r"'([^']*)'", " ".join(expected))):
         return f"'{name}' cannot be '{value}'. {suggest(value, words)}"
+    in_memory = hasattr(value, "shape") or hasattr(value, "fit") or callable(value)
+    if in_memory and all(problem["type"] == "model_type" for problem in problems):
+        return (
+            f"'{name}' takes names, not a {type(value).__name__}. Put it in a file, and give a path or `file.py:name`."
+        )
     # An arm that took the type and refused the value says more than one that refused the type.
     telling = [problem for problem in problems if not problem["type"].endswith("_type")] or problems
     reasons = dict.fromkeys(re.sub(r" or instance of \w+|^Value error, ", "", problem["msg"]) for problem in telling)
-    return f"'{name}' cannot be {reprlib.repr(value)}. {'; or '.join(reasons).replace('Input', 'It')}."
+    said = "; or ".join(reasons).replace("Input", "It").replace("valid dictionary", "mapping, as in {KEY: VALUE}")
+    return f"'{name}' cannot be {reprlib.repr(value)}. {said}."

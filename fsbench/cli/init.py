@@ -63,8 +63,7 @@ def init(data: str, out: Path, **keys: Any) -> None:
         metrics=", ".join(DEFAULT_METRICS[dataset.task]),
         validation="{method: given}" if dataset.n_train else f"{{method: kfold, folds: {folds}, repeats: 1}}",
     )
-    for note in dataset.notes:
-        click.echo(f"Note: {note}", err=True)
+    options.print_notes(dataset.notes)
     try:
         with out.open("x", encoding="utf-8") as file:
             file.write(text)

@@ -1,6 +1,7 @@
 """Options that several commands take."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
 
 jobs = click.option("--jobs", "-j", type=click.IntRange(min=1), help="Worker processes. [default: all cores]")
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of finished tasks.")
-no_figures = click.option("--no-figures", is_flag=True, help="Write tables only.")
+no_figures = click.option("--no-figures", is_flag=True, help="Write tables only, and remove earlier figures.")
 
 
 def data_keys(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -20,6 +21,9 @@ def data_keys(command: Callable[..., Any]) -> Callable[..., Any]:
             click.option("--target", multiple=True, metavar="COLUMN", help="Repeat it for labels. [default: the last]"),
             click.option("--groups", metavar="COLUMN", help="Rows with the same value stay on one side of a split."),
             click.option("--drop", multiple=True, metavar="COLUMN", help="Not a feature. May be repeated."),
+            click.option(
+                "--keep", multiple=True, metavar="COLUMN", help="A feature, however it looks. May be repeated."
+            ),
             click.option("--labels", metavar="FILE", help="Mulan's XML, or a table of targets by sample id."),
             click.option("--transpose", is_flag=True, help="The file has features in rows."),
             click.option("--data", "others", multiple=True, metavar="KEY=VALUE", help="Any other key of a data set."),
@@ -27,6 +31,15 @@ def data_keys(command: Callable[..., Any]) -> Callable[..., Any]:
     ):
         command = option(command)
     return command
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    """The loader's notes, with a config's keys as the options that stand for them."""
+    for note in notes:
+        note = re.sub(r"`(target|groups|drop|keep|labels)`", r"--\1", note)
+        click.echo(
+            "Note: " + re.sub(r"`(\w+)(?:: (\w+))?`", lambda m: f"--data {m[1]}={m[2] or '...'}", note), err=True
+        )
 
 
 def assignments(texts: tuple[str, ...], option: str) -> dict[str, Any]:

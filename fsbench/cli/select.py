@@ -12,6 +12,7 @@ from fsbench.errors import InputError
 
 if TYPE_CHECKING:
     from fsbench.data.dataset import Dataset
+    from fsbench.data.source import Source
 
 
 @click.command()
@@ -47,14 +48,15 @@ def select(
 
     if save is not None and (save.exists() or not save.parent.is_dir()):
         raise InputError(f"--save {save}: name a new file in a folder that exists.")
+    if save is not None and save.suffix.lower() not in ("", ".csv", ".txt"):
+        raise InputError(f"--save {save}: the table is written as CSV. Name it {save.with_suffix('.csv')}.")
     settings = {key: keys.pop(key) for key in ("classifier", "folds", "resamples", "seed", "jobs")}
-    dataset = load_screened(options.source_of(data, keys))
+    dataset = load_screened(source := options.source_of(data, keys))
     entry = {"name": selector, "params": options.assignments(params, "--param")}
     if "threshold" in entry["params"] and ":" not in selector:
         entry["threshold"] = entry["params"].pop("threshold")  # type: ignore[attr-defined]
     question = Question(training_rows(dataset), entry, size and parse_value(size, "-k"), cache=not no_cache, **settings)
-    for note in question.dataset.notes:
-        click.echo(f"Note: {note}", err=True)
+    options.print_notes(question.dataset.notes)
     try:
         answer = advise(question, evaluate=not no_evaluate)
     except RuntimeError as error:
@@ -64,9 +66,16 @@ def select(
             json.dumps(json.loads(json.dumps(answer), parse_constant=lambda _: None), indent=1, ensure_ascii=False)
         )
     else:
-        _print(answer, dataset, question.resamples)
+        _print(answer, question.dataset, question.resamples)
     if save is not None:
-        _save(dataset, answer["selected"], save)
+        _save(source, answer["selected"], save)
+
+
+def _targets(dataset: "Dataset") -> str:
+    if dataset.task == "multilabel":
+        return f"its {len(dataset.class_names)} labels"
+    sizes = [f"{name}: {size}" for name, size in zip(dataset.class_names, dataset.everything.class_sizes, strict=True)]
+    return f"'{dataset.target_name}' ({', '.join(sizes) if len(sizes) <= 5 else f'{len(sizes)} classes'})"
 
 
 def _print(answer: dict[str, Any], dataset: "Dataset", resamples: int) -> None:
@@ -82,6 +91,7 @@ def _print(answer: dict[str, Any], dataset: "Dataset", resamples: int) -> None:
         columns["chosen in"] = [f"{frequency[name]:.0%}" for name in names]
         notes.append(f"'chosen in' is the share of {resamples} random half-samples that also chose the feature.")
     title = f"{len(names)} of {dataset.shape[1]:,} features of {dataset.name}, by {answer['selector']}"
+    title += f", for {_targets(dataset)}"
     tables = [
         Table("", title, list(columns), [list(map(Cell, row)) for row in zip(*columns.values(), strict=True)], notes)
     ]
@@ -90,18 +100,25 @@ def _print(answer: dict[str, Any], dataset: "Dataset", resamples: int) -> None:
         rows = [[Cell(label), *(Cell(f"{v:.3f}") for v in found[key].values())] for key, label in labels.items()]
         title = f"Performance of {found['classifier']} on held-out rows"
         note = f"{found['folds']}-fold cross-validation; the selection is made again inside each fold."
+        if found["std"] >= 0:
+            note += f" The subset's first figure varies by {found['std']:.3f} (standard deviation) between folds."
         tables.append(Table("", title, ["features", *found["selected"]], rows, [note]))
     print_tables(tables)
     if found:
         click.echo(found["verdict"])
 
 
-def _save(dataset: "Dataset", names: list[str], path: Path) -> None:
+def _save(source: "Source", names: list[str], path: Path) -> None:
     from fsbench.csvfiles import csv_bytes
+    from fsbench.data.load import load
+    from fsbench.data.screening import IDENTIFIER, suspects
 
+    dataset = load(source)
+    if identifiers := suspects(dataset).get(IDENTIFIER, []):  # read as text, so that 007 stays 007
+        dataset = load(source.model_copy(update={"nominal": [*source.nominal, *identifiers]}))
     try:
         with path.open("xb") as file:
-            file.write(csv_bytes(dataset.table(names)))
+            file.write(csv_bytes(dataset.table([*identifiers, *names])))
     except OSError as error:
         raise InputError(f"--save {path}: {error.strerror}. Name another file.") from None
     click.echo(f"The reduced table is in {path}.", err=True)

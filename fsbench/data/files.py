@@ -41,7 +41,9 @@ def read_bytes(path: Path) -> bytes:
     try:
         content = path.read_bytes()
     except FileNotFoundError:
-        beside = sorted(other.name for other in path.parent.glob("*") if other.suffix == path.suffix)
+        beside = sorted(
+            other.name for other in path.parent.glob("*") if other.suffix == path.suffix or other.stem == path.stem
+        )
         raise InputError(
             f"{path}: no such file. {suggest(path.name, beside) if beside else 'Check the path.'}"
         ) from None

@@ -22,6 +22,11 @@ from fsbench.parameters import validated
 
 def load_dataset(source: str | Path | dict[str, Any] | None = None, **keys: Any) -> Dataset:
     """Load a catalogue name or a file. `keys` are those of a config's data set: `target`, `test`, `drop`..."""
+    if hasattr(source, "shape"):
+        raise InputError(
+            "a data set is a file or a catalogue name, not a table in memory. Save it, as with `to_parquet`, "
+            "and give the path; or fit `fsbench.make_selector(...)` on it directly."
+        )
     dataset = load(validated(Source, {**Source.keys_of(source or {}), **keys}).relative_to(Path()))
     doubts = [
         f"it has {what}. A run leaves it out; here, use `drop` or `keep`." for what in describe(suspects(dataset))

@@ -68,7 +68,9 @@ class Sheet:
 
     def position(self, name: str) -> int:
         if (found := self.find(name)) is None:
-            raise InputError(f"{self.path}: {unknown('column', name, self.names)}")
+            several = "," in name and all(self.find(part) is not None for part in name.split(","))
+            advice = " For several columns, write a list in a config, or repeat the option." * several
+            raise InputError(f"{self.path}: {unknown('column', name, self.names)}{advice}")
         return found
 
     def column(self, position: int) -> Floats:

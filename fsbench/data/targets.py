@@ -1,5 +1,7 @@
 """From the target columns of a file to classes or labels. Missing targets come back as -1."""
 
+import re
+
 import numpy as np
 
 from fsbench.arrays import Ints
@@ -42,7 +44,9 @@ def _target(sheet: Sheet, name: str) -> tuple[Ints, list[str], bool]:
             "Correct it, or list the column under `nominal`."
         )
     if numeric := bool(numbers) and not words:
-        spelling = {value: _spelt(number) for value, number in sorted(numbers.items(), key=lambda item: item[1])}
+        padded = {number: value for value, number in numbers.items() if re.fullmatch(r"0\d+", value)}  # codes, as 007
+        ascending = sorted(numbers.items(), key=lambda item: item[1])
+        spelling = {value: padded.get(number) or _spelt(number) for value, number in ascending}
     else:
         spelling = {value: value for value in names if value in known or value.lower() == "na"}
     position = {value: code for code, value in enumerate(dict.fromkeys(spelling.values()))}
@@ -55,7 +59,8 @@ def classes(sheet: Sheet, name: str, named: bool, as_written: bool) -> tuple[Int
     codes, names, numeric = (*categories(sheet, name), False) if as_written else _target(sheet, name)
     present = len(np.unique(codes[codes >= 0]))
     advice = "fsbench classifies: name a class column with `target` or, if these are classes, list it under `nominal`."
-    numbered = names[:1] in (["0"], ["1"]) and names[-1] == str(int(names[0]) + len(names) - 1)
+    ends = [int(value) for value in names[:1] + names[-1:] if value.isdecimal()]
+    numbered = len(ends) == 2 and ends[0] <= 1 and ends[1] == ends[0] + len(names) - 1
     most = max(10, len(codes) // 2) if numbered or not numeric else 5 if any("." in value for value in names) else 20
     identifies = bool(NAMED_AS_ID.search(name)) and present > 10 and not named
     if (present > most or identifies) and not as_written:
@@ -73,6 +78,7 @@ def label_matrix(sheet: Sheet, names: list[str]) -> Ints:
     columns, block = [], sheet.only(names)
     for name in names:
         codes, values, _ = _target(block, name)
+        values = [re.sub(r"^0+(?=\d)", "", value) for value in values]
         if odd := [value for value in values if value.lower() not in _TRUTH]:
             raise InputError(
                 f"{sheet.place(int(np.argmax(codes == values.index(odd[0]))))}: the label '{name}' has the value "

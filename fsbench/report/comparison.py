@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fsbench.report.overview import REDUCTION, Figure, Key, Overview
+from fsbench.report.overview import REDUCTION, Figure, Key, Overview, in_order
 from fsbench.report.protocol import fidelity_notes, stability_protocol, validation_protocol
 from fsbench.report.standings import Standings
 from fsbench.report.table import Cell, Table, by_rows, file_name
@@ -46,6 +46,23 @@ def _several_sizes(standings: Standings) -> bool:
     return any(len(standings.overview.sized.get(key, ())) > 1 for key in keys)
 
 
+def _unequal_sizes(standings: Standings) -> list[str]:
+    """A note of the counts, if the selectors that were given some were not given the same."""
+    for dataset in standings.datasets:
+        by_sizes: dict[str, list[str]] = {}
+        for selector in in_order(standings.shown):
+            sizes = sorted(
+                n for n in standings.overview.sized.get(standings.key(dataset, selector), ()) if isinstance(n, int)
+            )
+            if sizes and standings.overview.removes_features(dataset, selector):
+                listed = ", ".join(map(str, sizes)) if len(sizes) < 6 else f"{len(sizes)} sizes to {sizes[-1]}"
+                by_sizes.setdefault(listed, []).append(selector)
+        if len(by_sizes) > 1:
+            said = "; ".join(f"{sizes} for {', '.join(names)}" for sizes, names in by_sizes.items())
+            return [f"The selectors keep different numbers of features. On {dataset}: {said}."]
+    return []
+
+
 def performance(standings: Standings) -> Table:
     overview, selectors, columns = standings.overview, standings.shown, []
     for dataset, ranks in zip(standings.datasets, standings.ranks, strict=True):
@@ -80,6 +97,7 @@ def performance(standings: Standings) -> Table:
     notes = [
         " ".join([f"{what}, and (rank). The best is bold.", *(tests if len(selectors) > 1 else ())]),
         *standings.caveats(),
+        *_unequal_sizes(standings),
         validation_protocol(overview, standings.datasets),
         *fidelity_notes(overview, [*selectors, standings.classifier]),
     ]

@@ -47,7 +47,13 @@ def _stability(overview: Overview) -> list[str]:
     }
     if len(order := sorted((name for name in means if not np.isnan(means[name])), key=means.__getitem__)) < 2:
         return []
-    most, least = (f"{name} ({means[name]:.2f})" for name in (order[-1], order[0]))
+    best, worst = means[order[-1]], means[order[0]]
+    if best - worst < 1e-9:
+        return [f"By the mean {measure} stability, all the selectors are equally stable ({best:z.2f})."]
+    most, least = (
+        f"{' or '.join(name for name in order if abs(means[name] - value) < 1e-9)} ({value:z.2f})"
+        for value in (best, worst)
+    )
     return [f"By the mean {measure} stability, the most stable selector is {most} and the least stable is {least}."]
 
 

@@ -21,6 +21,11 @@ def escape(text: str) -> str:
     return re.sub(r"-(?=-)", "-{}", text.translate(_TRANSLATION))
 
 
+def _prose(text: str) -> str:
+    """A note, in which names stand in quotes."""
+    return re.sub(r"(?<!\S)'(?=\S)", "`", escape(text))
+
+
 def _cell(cell: Cell) -> str:
     return f"\\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
 
@@ -58,7 +63,7 @@ def latex(table: Table) -> str:
                 room = height
             floats[-1].append(_tabular(rows, columns, widths))
             room -= len(rows) + 1
-    floats[-1].append(f"\\parbox{{\\linewidth}}{{{' '.join(map(escape, table.notes))}}}")
+    floats[-1].append(f"\\parbox{{\\linewidth}}{{{' '.join(map(_prose, table.notes))}}}")
     captions = [
         f"\\caption{{{escape(table.title)}}}\\label{{tab:{table.name}}}",
         f"\\caption{{{escape(table.title)} (continued)}}",

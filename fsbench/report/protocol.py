@@ -35,7 +35,8 @@ def stability_protocol(overview: Overview) -> str:
     stability = overview.run["config"]["stability"]
     kind = "bootstrap samples" if stability["method"] == "bootstrap" else f"{100 * stability['fraction']:g}% subsamples"
     return (
-        f"Over {stability['resamples']} {kind}, with 95% jackknife intervals; over several subset sizes, their mean. "
+        f"Over {stability['resamples']} {kind}, with 95% jackknife intervals. "
+        "Several subset sizes give their mean, and their intervals are in stability.csv. "
         "n/a: the method cannot support the measure. The best of the methods that remove features is bold."
     )
 

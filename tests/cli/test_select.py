@@ -58,3 +58,22 @@ def test_init_writes_a_config_that_runs_and_overwrites_nothing(cli, data):
     assert cli("init", *data).exit_code == cli("run", "fsbench.yaml", "--no-figures").exit_code == 0
     assert set(pd.read_csv("results/fsbench/summary.csv").status) == {"ok"}
     assert (cli("init").exit_code, "#" in Path("fsbench.yaml").read_text()) == (2, True)
+
+
+def test_it_names_the_target_and_saves_codes_as_they_were_written(cli):
+    X, y = planted(60, 8)
+    table = pd.DataFrame({"id": [f"{n:04}" for n in range(60)], "count": 5 * y + np.arange(60) % 3, "g": X[:, 0]})
+    table.assign(kind=np.array(["01", "02"])[y]).to_csv("t.csv", index=False)
+    done = cli("select", "t.csv", "--selector", "anova_f", "-k", 2, "--no-evaluate", "--save", "few.csv")
+    assert f"for 'kind' (01: {60 - y.sum()}, 02: {y.sum()})" in done.stdout and "--keep" in done.stderr
+    assert Path("few.csv").read_text() == Path("t.csv").read_text()
+    assert "few2.csv" in cli("select", "t.csv", "--save", "few2.xlsx").stderr
+    assert "Did you mean 't.csv'" in cli("select", "t.cvs").stderr
+
+
+def test_a_table_in_memory_is_refused_with_the_remedy():
+    frame = pd.DataFrame({"a": [1, 2], "kind": [0, 1]})
+    with pytest.raises(fsbench.InputError, match="give the path"):
+        fsbench.load_dataset(frame)
+    with pytest.raises(fsbench.InputError, match="Put it in a file"):
+        fsbench.run({"datasets": [frame], "selectors": ["all"]})

@@ -3,7 +3,7 @@
 from pathlib import Path
 from pkgutil import resolve_name
 
-from fsbench.data.files import uncompressed
+from fsbench.data.files import read_bytes, uncompressed
 from fsbench.data.sheet import Sheet
 from fsbench.data.source import Source
 from fsbench.errors import InputError
@@ -31,6 +31,7 @@ def read_sheet(path: Path, source: Source) -> Sheet:
     bare = ".csv" if path.suffix.lower() == ".zip" else ""
     suffix = f".{source.format}" if source.format else uncompressed(path).suffix.lower() or bare
     if suffix not in READERS:
+        read_bytes(path)  # a misspelt name is the likelier fault
         kinds = ", ".join(suffix[1:] for suffix in READERS)
         raise InputError(f"{path}: cannot read '{suffix}' files. Set `format` to, or save it as, one of: {kinds}.")
     for key in sorted(_ONLY_FOR.keys() & source.model_dump(exclude_defaults=True).keys()):
