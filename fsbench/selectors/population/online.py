@@ -3,12 +3,12 @@
 from typing import Annotated, ClassVar
 
 import numpy as np
-import pandas as pd
 from pydantic import Field
 
 from fsbench.arrays import Bools, Floats, Ints
 from fsbench.data.label_sets import powerset
 from fsbench.data.training import Training
+from fsbench.kernels.rough_sets import positive_region
 from fsbench.parameters import Count
 from fsbench.selectors.base import Returns, Selection, selector
 from fsbench.selectors.information.binning import bin_codes
@@ -26,15 +26,6 @@ def group_losses(masks: Bools, similarity: Floats, relevance: Floats) -> Floats:
     within, across = (toward * masks).sum(axis=1) / 2, (toward * ~masks).sum(axis=1)
     contrast = share(within, size * (size - 1) / 2) - share(across, size * (len(relevance) - size) * 1.0)
     return np.column_stack([contrast, within / np.maximum(masks @ relevance, 1e-12)])
-
-
-def positive_region(keys: Ints, classes: Ints) -> int:
-    """The number of rows whose key occurs with one class only."""
-    blocks = pd.factorize(keys)[0]
-    some_class, mixed = np.empty_like(classes), np.zeros(len(keys), bool)
-    some_class[blocks] = classes
-    mixed[blocks[some_class[blocks] != classes]] = True
-    return len(keys) - int(np.count_nonzero(mixed[blocks]))
 
 
 def admit(codes: Ints, old: int, newcomers: Ints, classes: Ints, rng: np.random.Generator) -> list[int]:
