@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from pydantic import Field
 
 from fsbench.arrays import Floats
 from fsbench.classifiers.base import Classifier, Model, by_frequency
-from fsbench.classifiers.build import ClassifierLike, judge_for
+from fsbench.classifiers.validating import Judged, Validating
 from fsbench.data.training import Training
-from fsbench.errors import under
 from fsbench.evaluation.inner import Fold, inner_folds, inner_metric, validate
-from fsbench.evaluation.metrics import METRICS
 from fsbench.evaluation.outcome import Prediction
 from fsbench.methods.base import Method, common_tasks
 from fsbench.parameters import Count
@@ -21,17 +18,8 @@ from fsbench.registry import Task
 from fsbench.selectors import Selection, Selector
 
 
-class Validating(Method):
-    """The parameters of inner validation. By default: kNN's accuracy, or ML-kNN's average precision."""
-
-    metric: str | None = None
-    folds: Annotated[int, Field(ge=2)] = 5
-
-    def check(self) -> None:
-        super().check()
-        if self.metric is not None:
-            with under("metric"):
-                METRICS[self.metric]
+class Tuning(Validating):
+    """It validates on shuffled folds, which the methods of a split share."""
 
     def check_data(self, data: Training) -> None:
         super().check_data(data)
@@ -42,16 +30,8 @@ class Validating(Method):
         return inner_folds(train, self.folds, self.random_state or 0)
 
 
-class Judging(Validating, Selector):
+class Judging(Tuning, Judged, Selector):
     """A selector that judges selections by a classifier."""
-
-    classifier: ClassifierLike | None = None
-
-    def judge(self, task: Task) -> Classifier:
-        return judge_for(self.classifier, task).seeded(self.random_state)
-
-    def parts(self) -> Sequence[Method]:
-        return [] if self.classifier is None else [self.judge("single")]
 
     def fitted(self, selector: Selector, train: Training, size: int | None) -> Selection:
         return selector.but(n_features=size, ties=self.ties).seeded(self.random_state).select(train)
@@ -138,7 +118,7 @@ class TunedSelector(Judging):
         return replace(selection, details=selection.details | {"tuned": best})
 
 
-class TunedClassifier(Validating, Classifier):
+class TunedClassifier(Tuning, Classifier):
     """The one of `variants` with the best inner validation.
 
     The features were selected on all the training rows, which flatters every variant; the test rows stay unseen.

@@ -7,11 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Ints
-from fsbench.classifiers.build import ClassifierLike, judge_for
+from fsbench.classifiers.validating import Folds, Judged
 from fsbench.data.training import Training
-from fsbench.errors import under
-from fsbench.evaluation.metrics import METRICS
-from fsbench.methods.base import Method
 from fsbench.parameters import Count
 from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Returns, Selection, Selector
@@ -81,30 +78,17 @@ class PopulationSearch(Selector):
         return Selection(order, scores, details | (budget_spent(arena.budget) if fitness.exhausted else {}))
 
 
-class Validated(PopulationSearch):
+class Validated(Judged, PopulationSearch):
     """The fitness is a classifier's score in inner validation."""
 
-    classifier: ClassifierLike | None = None
-    metric: str | None = None
-    folds: Annotated[int, Field(ge=2)] = 3
-
-    def parts(self) -> list[Method]:
-        return [] if self.classifier is None else [judge_for(self.classifier, "single")]
-
-    def check(self) -> None:
-        super().check()
-        for name, value in self.params().items():
-            if name.endswith("metric") and value is not None:
-                with under(name):
-                    METRICS[value]
+    folds: Folds = 3
 
     def metrics(self, task: Task) -> list[str | None]:
         return [self.metric]
 
     def fitness(self, sample: Training) -> Criterion:
-        judge = judge_for(self.classifier, sample.task).seeded(self.random_state)
         seed = int(self.generator("folds").integers(2**31))
-        return Validation(sample, judge, self.metrics(sample.task), self.folds, seed)
+        return Validation(sample, self.judge(sample.task), self.metrics(sample.task), self.folds, seed)
 
 
 class MultiObjective(Validated):
