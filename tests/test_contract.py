@@ -154,3 +154,8 @@ def test_every_selector_can_be_imported_as_a_class():
     for declaration in SELECTORS:
         package = fsbench.composites if "composites" in declaration.factory.__module__ else fsbench.selectors
         assert getattr(package, declaration.factory.__name__) is declaration.factory
+
+
+def test_an_unknown_citation_says_where_to_add_it():
+    with pytest.raises(LookupError, match=r"`nobody2000: .*` to fsbench/methods/bibliography"):
+        SELECTORS.declare("new", cite="nobody2000", fidelity="published")

@@ -76,6 +76,9 @@ class Methods(Registry[Declaration]):
     def declare(
         self, name: str, *, cite: str, fidelity: Fidelity, aliases: tuple[str, ...] = ()
     ) -> Callable[[Class], Class]:
+        if cite not in BIBLIOGRAPHY:
+            raise LookupError(f"{name} cites '{cite}'. Add a line `{cite}: ...` to fsbench/methods/bibliography.txt.")
+
         def register(method: Class) -> Class:
             tasks = method.tasks  # type: ignore[attr-defined]
             self.add(Declaration(name, method, BIBLIOGRAPHY[cite], fidelity, tasks, aliases=aliases), aliases)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 _ROOT = Path(__file__).parent.parent
-_DECLARED = re.compile(r'^@(selector|classifier)\(\s*"(\w+)".*?^class (\w+)', re.MULTILINE | re.DOTALL)
+_DECLARED = re.compile(r"""^@(selector|classifier)\(\s*["'](\w+)["'].*?^class (\w+)""", re.MULTILINE | re.DOTALL)
 
 
 @cache
