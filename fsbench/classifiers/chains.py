@@ -17,6 +17,8 @@ from fsbench.data.training import Training, dense
 from fsbench.evaluation.outcome import Prediction
 from fsbench.kernels import lanes
 from fsbench.kernels.chain import chain_votes
+from fsbench.kernels.distance import caps_of
+from fsbench.methods.memory import stays_sparse
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def _follow(links: list[Link], test: Matrix) -> Prediction:
 def _sweep_knn(knn: KNN, order: Ints, train: Training, test: Matrix, sizes: Sequence[int]) -> Iterator[Prediction]:
     """A whole chain of kNN links, which can extend each other's distances."""
     known, labels = lanes.blocks(dense(filled(train))), lanes.blocks(train.y[:, order].astype(float))
-    queries, caps = dense(imputed(test, typical_values(train))), np.where(train.levels > 0, 1.0, np.inf)
+    queries, caps = dense(imputed(test, typical_values(train))), caps_of(train.levels)
     k, votes = int(min(knn.n_neighbors, train.n_rows)), np.empty((len(sizes), len(queries), len(order)), np.int32)
     chain_votes(known, labels, caps, knn.metric == "euclidean", queries, np.array(sizes, np.int64), k, votes)
     return (decide(np.take(counts, np.argsort(order), axis=1) / k, multilabel=True) for counts in votes)
@@ -76,7 +78,8 @@ class Chained(OverBase):
 
     def sweep(self, train: Training, test: Matrix, sizes: Sequence[int]) -> Iterator[Prediction]:
         knn, plain = self.learner, type(self).learn_link is Chained.learn_link
-        if plain and isinstance(knn, KNN) and knn.weights == "uniform":
+        can_be_dense = not (stays_sparse(train.matrix) or stays_sparse(test))
+        if plain and can_be_dense and isinstance(knn, KNN) and knn.weights == "uniform":
             order, inputs = zip(*self.layout(train), strict=True)
             if all(np.array_equal(own, order[:position]) for position, own in enumerate(inputs)):
                 return _sweep_knn(knn, np.array(order), train, test, sizes)
@@ -85,7 +88,10 @@ class Chained(OverBase):
 
 @classifier("classifier_chain", cite="read2009", fidelity="verified")
 class ClassifierChain(Chained):
-    """Each label's classifier sees the features and all the labels before it, in the `given` or a `random` order."""
+    """Each label's classifier sees the features and all the labels before it, in the `given` or a `random` order.
+
+    It costs q fits, on up to d + q features.
+    """
 
     order: Literal["given", "random"] = "given"
 

@@ -14,6 +14,7 @@ from fsbench.classifiers.base import classifier
 from fsbench.classifiers.margins import MarginClassifier, Outputs
 from fsbench.kernels.label_ranking import Rows, backpropagation_pass, dual_pass, perceptron_pass
 from fsbench.methods.affine import Affine
+from fsbench.methods.memory import check_room
 from fsbench.parameters import Count, Real
 
 Positive = Annotated[Real, Field(gt=0)]
@@ -72,6 +73,7 @@ class BPMLL(MarginClassifier):
     `iterations` passes takes a gradient step for each row, shuffled, that has such a pair, and the step takes the
     share `decay` off every weight. Weights start uniform within 1 / sqrt(inputs) of 0. Features should be scaled.
     The label set comes from a threshold learnt as for `rank_svm`. A pass costs O(n h (d + q)) for h hidden units.
+    It refuses data for which its d × h weights would not fit in memory.
     """
 
     only_ranks: ClassVar[bool] = True
@@ -84,6 +86,7 @@ class BPMLL(MarginClassifier):
     def learn_outputs(self, X: Matrix, Y: Ints) -> Outputs:
         d, rng = X.shape[1], self.generator()
         h = self.hidden_units or max(8, round(0.2 * d))
+        check_room(2 * d * h, f"BP-MLL's {d:,} × {h:,} weights", "Select fewer features, or lower `hidden_units`.")
         first, second = (rng.uniform(-1, 1, (m + 1, k)) / np.sqrt(m) for m, k in [(d, h), (h, Y.shape[1])])
         rows, rates = _with_ones(X), self.learning_rate * pair_weights(Y)
         for _ in range(self.iterations):

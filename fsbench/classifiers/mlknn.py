@@ -61,7 +61,7 @@ class MLkNN(Lazy):
     """For each label, its posterior probability given how many of the k nearest training rows have it.
 
     A training row is not its own neighbour, equal distances go to the earlier row, and a label is predicted
-    above 0.5. `smoothing` is added to every count.
+    above 0.5. `smoothing` is added to every count. A fit costs O(n² d + n k q), and a predicted row O(n d + k q).
     """
 
     tasks: ClassVar[tuple[Task, ...]] = MULTILABEL

@@ -18,6 +18,7 @@ from fsbench.errors import InputError
 from fsbench.evaluation.outcome import Prediction
 from fsbench.methods.bibliography import BIBLIOGRAPHY
 from fsbench.methods.foreign import Adopted, construct, own_copy, seeded
+from fsbench.methods.memory import stays_sparse
 from fsbench.methods.plugins import load_reference
 from fsbench.registry import ANY_TASK, MULTILABEL, SINGLE, Task
 
@@ -116,6 +117,10 @@ class ScikitClassifier(Classifier):
         if (len(present) == 1 and not multilabel) or train.constant.all():
             return partial(by_frequency, train)  # most estimators refuse such rows, or answer NaN
         estimator, encoding = self.estimator(), one_hot(train)
+        if self.source == "sklearn.naive_bayes:GaussianNB" and stays_sparse(train.matrix):
+            from fsbench.classifiers.naive_bayes import SparseGaussianNB
+
+            estimator = SparseGaussianNB(**estimator.get_params())
         with seeded(estimator, self.random_state):
             if isinstance(estimator, Classifier):
                 return estimator.seeded(self.random_state).learn(train)

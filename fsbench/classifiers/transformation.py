@@ -81,7 +81,10 @@ def _from_sets(sets: Ints, threshold: float | None, predictions: Sequence[Predic
 
 @classifier("binary_relevance", cite="boutell2004", fidelity="verified")
 class BinaryRelevance(Transformation):
-    """One two-class classifier for each label."""
+    """One two-class classifier for each label.
+
+    It costs q fits.
+    """
 
     def transform_problem(self, train: Training) -> tuple[list[Training], Combine]:
         return list(one_per_label(train)), side_by_side
@@ -93,7 +96,10 @@ class BinaryRelevance(Transformation):
 
 @classifier("label_powerset", cite="boutell2004", fidelity="verified")
 class LabelPowerset(Transformation):
-    """Each set of labels is a class. A label's score is the summed score of the sets that hold it."""
+    """Each set of labels is a class. A label's score is the summed score of the sets that hold it.
+
+    It costs one fit, with as many classes as there are sets.
+    """
 
     def transform_problem(self, train: Training) -> tuple[list[Training], Combine]:
         problem, sets = powerset(train)
@@ -105,7 +111,8 @@ class PrunedSets(Transformation):
     """Label powerset without the sets that occur `prune` times or fewer.
 
     With `reinsert`, a pruned row comes back once for each disjoint frequent subset of its labels, largest first.
-    The best set is predicted or, with a `threshold`, every label that scores at least that.
+    The best set is predicted or, with a `threshold`, every label that scores at least that. It costs one fit, with a
+    class for each frequent set.
     """
 
     prune: Annotated[int, Field(ge=0)] = 3
@@ -151,7 +158,8 @@ class OnLabelSubsets(OverBase):
 class RAkEL(OnLabelSubsets, Transformation):
     """Label powerset on each of `n_models` distinct random subsets of the labels; by default twice as many as labels.
 
-    A label's score is its mean vote, and it is predicted at 0.5 or more. One that is in no subset scores 0.
+    A label's score is its mean vote, and it is predicted at 0.5 or more. One that is in no subset scores 0. It costs
+    `n_models` fits.
     """
 
     def transform_problem(self, train: Training) -> tuple[list[Training], Combine]:

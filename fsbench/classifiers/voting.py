@@ -25,7 +25,10 @@ def _vote(models: list[Model], hard: bool, test: Matrix) -> Prediction:
 
 @classifier("voting", cite="kittler1998", fidelity="verified")
 class Voting(Classifier):
-    """The majority (`hard`) or the mean score (`soft`) of its members. A tie goes to the earlier class."""
+    """The majority (`hard`) or the mean score (`soft`) of its members. A tie goes to the earlier class.
+
+    It costs a fit of each member.
+    """
 
     members: Annotated[Sequence[ClassifierLike], Field(min_length=1)] = ("c45", "knn", "naive_bayes")
     voting: Literal["hard", "soft"] = "hard"

@@ -12,7 +12,9 @@ from fsbench.classifiers.mlknn import MLkNNModel
 from fsbench.data.preparation import filled, imputed, typical_values
 from fsbench.data.training import dense
 from fsbench.evaluation.outcome import Prediction
+from fsbench.kernels.distance import caps_of
 from fsbench.kernels.masking import add_distances, nearest_when_masked
+from fsbench.methods.memory import check_room
 
 _CELLS = 2**22
 """The size of a batch's working arrays."""
@@ -44,8 +46,9 @@ def mlknn_members(model: Model) -> list[MLkNNModel]:
 def _masked_neighbours(model: MLkNNModel, test: Matrix, typical: Floats) -> Iterator[Ints]:
     """Masking changes one term of each distance, so all d searches cost about as much as one."""
     train, k, squared = model.train, model.k, model.metric == "euclidean"
+    check_room(train.width * (2 * train.n_rows + (k + 6) * test.shape[0]), f"masking each of {train.width:,} features")
     columns, queries = np.ascontiguousarray(dense(filled(train)).T), dense(imputed(test, typical_values(train)))
-    caps, power = np.where(train.levels > 0, 1.0, np.inf), 2 if squared else 1
+    caps, power = caps_of(train.levels), 2 if squared else 1
     # A numeric term falls most at one end of the feature's range.
     ends = np.array([columns.min(axis=1), columns.max(axis=1)])[:, None]
     reach = (np.abs(ends - queries) ** power - np.abs(ends - typical) ** power).max(axis=0)

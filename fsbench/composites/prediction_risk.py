@@ -27,7 +27,9 @@ class MEFS(Judging):
     validation rows with each feature masked in turn, and drops the features of least risk. A nominal feature is masked
     by its commonest value. To be affordable a round drops a `share` of those left, rounded down but at least one;
     `share: 0` drops them singly. A feature scores its risk in its last round, so scores need not fall along the order.
-    A round costs O(n²d) with ML-kNN, and with another classifier a fit and d predictions in each fold.
+    A round costs O(n²d) with ML-kNN, and with another classifier a fit and d predictions in each fold. It holds the
+    rows dense, with each validation row's neighbours under every mask, and refuses data for which these would not
+    fit in memory.
     """
 
     tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
@@ -69,7 +71,8 @@ class MEFS(Judging):
 class PRECOMN(MEFS):
     """Semi-supervised: `mefs` around the co-training classifier `comn`, which also learns from the unlabelled rows.
 
-    Risk is measured on labelled validation rows. A round costs two of `mefs`, plus the co-training.
+    Risk is measured on labelled validation rows. A round costs two of `mefs`, plus the co-training, and
+    its memory is as for `mefs`.
     """
 
     classifier: ClassifierLike | None = "comn"

@@ -27,7 +27,7 @@ class BinaryRelevance(Wrapper):
     """Runs `selector` for each label that varies, and ranks by the `mean`, `max` or `min` of the scores.
 
     A selector that does not score every feature gives points by rank instead. `round_robin` takes every label's
-    best feature, then every label's second, and so on.
+    best feature, then every label's second, and so on. It costs q fits.
     """
 
     tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
@@ -61,7 +61,10 @@ class BinaryRelevance(Wrapper):
 
 @selector("label_powerset", cite="spolaor2013", fidelity="published")
 class LabelPowerset(Wrapper):
-    """Runs `selector` with each set of labels as a class."""
+    """Runs `selector` with each set of labels as a class.
+
+    It costs one fit, with as many classes as there are sets.
+    """
 
     tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
 
@@ -73,7 +76,7 @@ class LabelPowerset(Wrapper):
 class PPT(Wrapper):
     """Runs `selector` on the label powerset without the sets that occur `prune` times or fewer.
 
-    With the default selector this is PPT+ReliefF. `reinsert` is as for the classifier `ppt`.
+    With the default selector this is PPT+ReliefF. `reinsert` is as for the classifier `ppt`. It costs one fit.
     """
 
     tasks: ClassVar[tuple[Task, ...]] = MULTILABEL

@@ -39,7 +39,7 @@ class TwoLevel(Selector):
 class KNNCReliefF(TwoLevel):
     """K+R: KNNC, then ReliefF on its survivors, keeping weights of at least `min_weight`. For tall data.
 
-    `k` and `measure` are those of `knnc`.
+    `k` and `measure` are those of `knnc`. It costs O(n d²), and O(n² s) for s survivors. Its memory is that of `knnc`.
     """
 
     def pick(self, train: Training, size: int) -> Selection:
@@ -52,7 +52,8 @@ class ReliefFKNNC(TwoLevel):
     """R+K: ReliefF at `min_weight`, then KNNC on its survivors, then the rescue rule. For wide data.
 
     The rule restores each feature that KNNC discarded whose weight exceeds the largest weight that KNNC kept.
-    That largest weight is fixed beforehand. The scores are ReliefF's weights. `k` and `measure` are those of `knnc`.
+    That largest weight is fixed beforehand. The scores are ReliefF's weights. `k` and `measure` are those of `knnc`. It
+    costs O(n² d), and O(n s²) for s survivors, whose memory is that of `knnc`.
     """
 
     rescue: bool = True

@@ -3,8 +3,9 @@
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
+from fsbench.kernels.distance import terms
 from fsbench.kernels.jit import kernel
-from fsbench.kernels.lanes import WIDTH, at_most, load, lowest_bit, magnitude, minimum, spread, store
+from fsbench.kernels.lanes import WIDTH, at_most, load, lowest_bit, magnitude, spread, store
 
 
 @kernel
@@ -27,7 +28,7 @@ def chain_votes(
                 total = load(by_features, block * WIDTH) if s else spread(0.0)
                 for f in range(sizes[s - 1] if s else 0, sizes[s]):
                     step = load(train, (block * d + f) * WIDTH) - spread(queries[i, f])
-                    total = total + minimum(step * step if squared else magnitude(step), spread(caps[f]))
+                    total = total + terms(step, squared, spread(caps[f]))
                 store(by_features, block * WIDTH, total)
                 store(totals, block * WIDTH, total)
             for link in range(q):

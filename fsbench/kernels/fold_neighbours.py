@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
+from fsbench.kernels.distance import terms
 from fsbench.kernels.jit import helper, kernel
-from fsbench.kernels.lanes import WIDTH, at_most, below, load, lowest_bit, magnitude, maximum, minimum, spread, store
+from fsbench.kernels.lanes import WIDTH, at_most, below, load, lowest_bit, maximum, minimum, spread, store
 
 TILE = 8
 """So many queries share each block while it is in the cache."""
@@ -22,7 +23,7 @@ def _distances(blocks: Floats, caps: Floats, squared: bool, query: int, tile: Fl
             total = spread(0.0)
             for f in range(d):
                 step = load(blocks, (block * d + f) * WIDTH) - spread(blocks[home, f, first + q])
-                total = total + minimum(step * step if squared else magnitude(step), spread(caps[f]))
+                total = total + terms(step, squared, spread(caps[f]))
             store(tile, (q * n_blocks + block) * WIDTH, total)
     return tile[query % TILE]
 
@@ -124,8 +125,7 @@ def step_neighbours(
                 own, cap = load(steps, (b * n + query) * WIDTH), load(step_caps, b * WIDTH)
                 least.fill(np.inf)
                 for slot in range(seeds):
-                    step = load(steps, (b * n + rows[slot]) * WIDTH) - own
-                    term = minimum(step * step if squared else magnitude(step), cap)
+                    term = terms(load(steps, (b * n + rows[slot]) * WIDTH) - own, squared, cap)
                     _insert(least, spread(gaps[slot]) + spread(sign) * term)
                 bound = load(least, (k - 1) * WIDTH)
                 for slot in range(k):
@@ -139,8 +139,7 @@ def step_neighbours(
                     while near:
                         row = block * WIDTH + lowest_bit(near)
                         near &= near - 1
-                        step = load(steps, (b * n + row) * WIDTH) - own
-                        term = minimum(step * step if squared else magnitude(step), cap)
+                        term = terms(load(steps, (b * n + row) * WIDTH) - own, squared, cap)
                         total = spread(distances[row]) + spread(sign) * term
                         store(totals, length * WIDTH, total)
                         listed[length] = row

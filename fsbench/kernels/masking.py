@@ -1,17 +1,13 @@
 """Nearest neighbours of queries in which one feature at a time is replaced by a typical value.
 
-Training rows come as features × rows. A feature adds its squared or absolute difference, limited to its cap.
+Training rows come as features × rows.
 """
 
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
-from fsbench.kernels.jit import helper, kernel
-
-
-@helper
-def _term(gap: float, squared: bool, cap: float) -> float:
-    return min(gap * gap if squared else abs(gap), cap)
+from fsbench.kernels.distance import term
+from fsbench.kernels.jit import kernel
 
 
 @kernel
@@ -21,7 +17,7 @@ def add_distances(columns: Floats, caps: Floats, squared: bool, queries: Floats,
             for q in range(first, min(first + 8, len(queries))):
                 value, cap = queries[q, f], caps[f]
                 for row in range(columns.shape[1]):
-                    distances[q, row] += _term(columns[f, row] - value, squared, cap)
+                    distances[q, row] += term(columns[f, row] - value, squared, cap)
 
 
 @kernel
@@ -50,7 +46,7 @@ def nearest_when_masked(
                 if distances[q, row] - reach[q, f] > gaps[k - 1]:
                     break
                 value, cap = columns[f, row], caps[f]
-                change = _term(value - typical[f], squared, cap) - _term(value - queries[q, f], squared, cap)
+                change = term(value - typical[f], squared, cap) - term(value - queries[q, f], squared, cap)
                 gap, slot = distances[q, row] + change, k
                 while slot and (gap < gaps[slot - 1] or (gap == gaps[slot - 1] and row < found[q, f, slot - 1])):
                     slot -= 1

@@ -1,4 +1,8 @@
-"""How mixed the classes are among rows that agree on some discrete features."""
+"""How mixed the classes are among rows that agree on some discrete features.
+
+`codes` is features × rows. A `partition` has the rows of the groups that hold several classes, each group sorted by
+class; where each group ends; and then four lines to work in, which are longer than any code and start as zeros.
+"""
 
 import numpy as np
 
@@ -7,9 +11,10 @@ from fsbench.kernels.jit import helper, kernel
 
 
 @helper
-def _split(code: Ints, y: Ints, rows: Ints, ends: Ints, groups: int, work: Ints) -> int:
-    """Split each group of `rows` by a feature, keeping their order, and drop the parts that hold one class."""
-    count, seen, moved, old_ends = work[0], work[1], work[2], work[3]
+def _split(code: Ints, y: Ints, partition: Ints, groups: int) -> int:
+    """Split each group by a feature, keeping the order of its rows, and drop the parts that hold one class."""
+    rows, ends, count = partition[0], partition[1], partition[2]
+    seen, moved, old_ends = partition[3], partition[4], partition[5]
     for group in range(groups):
         old_ends[group] = ends[group]
     start = kept = length = 0
@@ -40,28 +45,42 @@ def _split(code: Ints, y: Ints, rows: Ints, ends: Ints, groups: int, work: Ints)
     return kept
 
 
+@helper
+def _copy(partition: Ints, groups: int, target: Ints) -> None:
+    for group in range(groups):
+        target[1, group] = partition[1, group]
+    for i in range(partition[1, groups - 1] if groups else 0):
+        target[0, i] = partition[0, i]
+
+
+@kernel
+def refine(codes: Ints, features: Ints, y: Ints, partition: Ints, groups: int) -> int:
+    """Split the groups by some features, and return how many there are then."""
+    for f in features:
+        if groups:
+            groups = _split(codes[f], y, partition, groups)
+    return groups
+
+
 @kernel
 def impurities(
-    codes: Ints, levels: int, y: Ints, by_class: Ints, base: Ints, candidates: Ints, table: Floats, out: Floats
+    codes: Ints, candidates: Ints, y: Ints, partition: Ints, groups: int, table: Floats, out: Floats
 ) -> None:
-    """For `base` with each candidate (-1: none), two sums over the groups of rows that agree on those features.
+    """For each candidate, two sums over the groups into which it would split those of `partition`.
 
-    `out[0]` counts the rows outside their group's majority. `out[1]` adds `table[size]` for each group and takes off
-    `table[size]` for each class in it. `codes` is features × rows, below `levels`; `by_class` sorts the rows by `y`.
+    `out[c, 0]` counts the rows outside their group's majority. `out[c, 1]` adds `table[size]` for each group and takes
+    off `table[size]` for each class in it.
     """
-    n = len(y)
-    rows, ends, work = by_class.copy(), np.empty(n, np.int64), np.zeros((4, max(n, levels) + 1), np.int64)
-    ends[0], groups = n, 1
-    for f in base:
-        if groups:
-            groups = _split(codes[f], y, rows, ends, groups, work)
-    count, total, top, values = work[0], np.zeros(levels, np.int64), np.zeros(levels, np.int64), work[2]
+    rows, ends, count = partition[0], partition[1], partition[2]
+    total, top, values = partition[3], partition[4], partition[5]
+    for value in range(len(total)):
+        total[value] = top[value] = 0
     for c in range(len(candidates)):
         f, start, minority, spread = candidates[c], 0, 0, 0.0
         for group in range(groups):
             run = start
             for i in range(start, ends[group]):
-                values[i] = codes[f, rows[i]] if f >= 0 else 0
+                values[i] = codes[f, rows[i]]
                 count[values[i]] += 1
                 if i + 1 == ends[group] or y[rows[i + 1]] != y[rows[i]]:
                     for j in range(run, i + 1):
@@ -75,4 +94,23 @@ def impurities(
                 minority, spread = minority + total[value] - top[value], spread + table[total[value]]
                 total[value] = top[value] = 0
             start = ends[group]
-        out[0, c], out[1, c] = minority, spread
+        out[c, 0], out[c, 1] = minority, spread
+
+
+@kernel
+def completions(codes: Ints, columns: Ints, starts: Ints, y: Ints, one_group: Ints, table: Floats, out: Floats) -> None:
+    """`impurities` for each row of `starts`, which holds ascending places in `columns`, with each later column."""
+    size, done = starts.shape[1], 0
+    # Consecutive starts mostly differ at their end, so the partition by each prefix is kept.
+    partitions, groups = np.zeros((size + 1, *one_group.shape), np.int64), np.ones(size + 1, np.int64)
+    _copy(one_group, 1, partitions[0])
+    for s in range(len(starts)):
+        same = 0
+        while s and same < size and starts[s, same] == starts[s - 1, same]:
+            same += 1
+        for depth in range(same, size):
+            _copy(partitions[depth], groups[depth], partitions[depth + 1])
+            groups[depth + 1] = _split(codes[columns[starts[s, depth]]], y, partitions[depth + 1], groups[depth])
+        rest = columns[starts[s, -1] + 1 :]
+        impurities(codes, rest, y, partitions[size], groups[size], table, out[done:])
+        done += len(rest)

@@ -29,18 +29,21 @@ def joint_entropies(
     values: Floats,
     radii: Floats,
     features: Ints,
+    lines: Ints,
     rows: Ints,
     groups: Ints,
     pivot: Floats,
     radius: float,
     table: Floats,
+    first_value: int,
     found: Floats,
 ) -> None:
-    """Set `found[k]` to the entropy of the least of two relations: the pivot's, and that of `features[k]`.
+    """Add to `found[k]` n times the entropy of the least of two relations: the pivot's, and that of `features[k]`.
 
-    Feature f has the value `values[starts[f] + ranks[f, i]]` in row i; if its radius is 0, that is exp(value).
-    The pivot has its g-th value, `pivot[g]`, in `rows[groups[g]:groups[g + 1]]`. If `table` is not empty, it is the
-    relation between the pivot's values. Rows that agree on both variables are one cell, and are counted once.
+    That feature f has the value `values[starts[f] + ranks[lines[k], i]]` in row i; if its radius is 0, that is
+    exp(value). The pivot has its g-th value, `pivot[g]`, in `rows[groups[g]:groups[g + 1]]`. If `table` is not empty,
+    it relates some of the pivot's values, from `first_value` on, to all of them, and only their rows are summed.
+    Rows that agree on both variables are one cell, and are counted once.
     """
     n = len(rows)
     span = (n // WIDTH + 1) * WIDTH
@@ -54,7 +57,7 @@ def joint_entropies(
         for g in range(len(groups) - 1):
             first = used
             for i in range(groups[g], groups[g + 1]):
-                rank = np.uint64(ranks[f, np.uint64(rows[np.uint64(i)])])
+                rank = np.uint64(ranks[lines[k], np.uint64(rows[np.uint64(i)])])
                 if cell_of[rank] < first:
                     value = values[starts[f] + np.int64(rank)]
                     cells[0, used], cells[1, used] = value, 1 / value
@@ -65,11 +68,13 @@ def joint_entropies(
         for c in range(used, (used // WIDTH + 1) * WIDTH):
             cells[0, c] = cells[1, c] = cells[2, c] = cells[3, c] = 1.0
             cells[4, c] = 0.0
-        entropy = 0.0
+        entropy = found[k]
         for c in range(used):
+            if len(table) and not 0 <= group_of[c] - first_value < len(table):
+                continue
             if len(table) and (c == 0 or group_of[c] != group_of[c - 1]):
                 for other in range(used):
-                    cells[5, other] = table[group_of[c], np.uint64(group_of[other])]
+                    cells[5, other] = table[group_of[c] - first_value, np.uint64(group_of[other])]
             total, x, over_x, p, over_p = spread(0.0), cells[0, c], cells[1, c], cells[2, c], cells[3, c]
             for at in range(0, used, WIDTH):
                 own = _similarity(load(cells, at), load(cells, span + at), x, over_x, radii[f])
@@ -83,4 +88,4 @@ def joint_entropies(
             for lane in range(WIDTH):
                 mass += sums[lane]
             entropy -= cells[4, c] * math.log(mass / n)
-        found[k] = entropy / n
+        found[k] = entropy

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
+from fsbench.kernels.distance import terms
 from fsbench.kernels.jit import kernel
 from fsbench.kernels.lanes import WIDTH, at_most, below, load, lowest_bit, minimum, spread, store
 
@@ -23,7 +24,7 @@ def prim(blocks: Floats, caps: Floats, parents: Ints) -> None:
             squares, known = spread(0.0), load(gaps, block * WIDTH)
             for f in range(d):
                 gap = load(blocks, (block * d + f) * WIDTH) - spread(blocks[home, f, lane])
-                squares = squares + minimum(gap * gap, spread(caps[f]))
+                squares = squares + terms(gap, True, spread(caps[f]))
             nearer = below(squares, known)
             while nearer:
                 parents[block * WIDTH + lowest_bit(nearer)] = newest

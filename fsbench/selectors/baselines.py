@@ -41,7 +41,8 @@ class Random(Scorer):
 class Variance(Scorer):
     """The population variance, highest first or, negated, `lowest_first`.
 
-    For a nominal feature it is half the chance that two rows differ, which is the variance of a 0/1 feature.
+    For a nominal feature it is half the chance that two rows differ, which is the variance of a 0/1 feature. It costs
+    O(n d).
     """
 
     tasks: ClassVar[tuple[Task, ...]] = ANY_TASK

@@ -25,7 +25,8 @@ class ConstraintScore(Scorer):
     By default every pair of training rows is a constraint, in closed form. `n_pairs` draws that many at random or,
     as `{must_link: 5, cannot_link: 5}`, that many of each kind. `must_link` and `cannot_link` give your own, as row
     numbers from 0; a split uses those with both rows in its training part. Variant 2 depends on the features'
-    scale, and with a small `lam` is nearly a ranking by lowest variance. In variant 1, c = 0 ranks last.
+    scale, and with a small `lam` is nearly a ranking by lowest variance. In variant 1, c = 0 ranks last. It costs O(n
+    d), or O(d) for each pair that is drawn or given.
     """
 
     variant: Literal[1, 2] = 2

@@ -10,6 +10,7 @@ from fsbench.arrays import Bools, Floats, Ints
 from fsbench.data.training import Training
 from fsbench.errors import InputError
 from fsbench.kernels.similarity import condense, dissimilarities
+from fsbench.methods.memory import check_room
 from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Returns, Selection, Selector, Size, resolve_size, selector
 from fsbench.selectors.similarity import Correlations, as_numbers
@@ -51,6 +52,9 @@ def _later_rounds(features: Correlations, measure: Measure, k: int, radius: floa
     """Which features survive. The radius never grows, so only the pairs within the first one are stored."""
     packed, ends = bytearray(), [0]  # a bytearray grows in place, where joining arrays would double the peak
     for block in distances(features, measure):
+        if not packed:
+            d = len(features.variances)
+            check_room(int(np.mean(block <= radius) * d * d), f"KNNC's distances between {d:,} features")
         for row in block:
             within = (row <= radius).nonzero()[0]
             packed += np.sort(row[within].view(np.int32).astype(np.int64) << 32 | within).tobytes()
@@ -71,7 +75,8 @@ class KNNC(Selector):
     k falls until the radius is no larger than the last one, and the search stops at 0, as in Mitra's code; so at
     least k features go. `k` is a count or a fraction of the features. Constant features are discarded first. There
     are no scores; survivors far from the other survivors come first. It costs O(n d²), and stores only the
-    distances within the first radius.
+    distances within the first radius. Those can be a good part of d × d, and it refuses data for which they would not
+    fit in memory.
     """
 
     tasks: ClassVar[tuple[Task, ...]] = ANY_TASK

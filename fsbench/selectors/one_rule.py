@@ -18,7 +18,8 @@ from fsbench.selectors.base import Scorer, selector
 class OneR(Scorer):
     """The cross-validated accuracy, in percent, of a rule on the one feature.
 
-    The folds are the ones Weka draws, unless the rows have groups: then a group stays in one fold.
+    The folds are the ones Weka draws, unless the rows have groups: then a group stays in one fold. It costs O(n d (log
+    n + `folds`)).
     """
 
     folds: Annotated[int, Field(ge=2)] = 10

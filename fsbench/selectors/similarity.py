@@ -9,17 +9,28 @@ from scipy import sparse
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.preparation import filled
 from fsbench.data.training import Training, dense
+from fsbench.methods.memory import stays_sparse
 
 
 def as_numbers(train: Training) -> Matrix:
     """A nominal value becomes its rank by frequency, scaled to [0, 1], which no renaming of values changes."""
     if not (train.levels > 2).any():
         return filled(train)
-    X = np.array(dense(filled(train)))
-    for f in np.flatnonzero(train.levels > 2):
-        _, first, codes, sizes = np.unique(X[:, f], return_index=True, return_inverse=True, return_counts=True)
-        X[:, f] = np.argsort(np.lexsort((first, -sizes)))[codes] / max(len(sizes) - 1, 1)
-    return X
+    X = filled(train).tocsc() if stays_sparse(train.matrix) else np.array(dense(filled(train)))
+    nominal, ranked = np.flatnonzero(train.levels > 2), []
+    for f in nominal:
+        column = dense(X[:, [f]]).ravel()
+        _, first, codes, sizes = np.unique(column, return_index=True, return_inverse=True, return_counts=True)
+        ranks = np.argsort(np.lexsort((first, -sizes)))[codes] / max(len(sizes) - 1, 1)
+        if sparse.issparse(X):
+            ranked.append(sparse.csc_array(ranks[:, None]))  # the commonest value is 0
+        else:
+            X[:, f] = ranks
+    if not ranked:
+        return X
+    places = np.arange(train.width)
+    places[nominal] = train.width + np.arange(len(nominal))
+    return sparse.hstack([X, *ranked], format="csc")[:, places].tocsr()
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from fsbench.data.preparation import filled, one_hot
 from fsbench.data.training import Training, dense
 from fsbench.kernels import hsic
 from fsbench.kernels.lanes import WIDTH
+from fsbench.methods.memory import check_room
 from fsbench.selectors.information.binning import chunks
 
 Kernel = Literal["gaussian", "laplacian", "linear"]
@@ -53,6 +54,7 @@ class Dependence:
     def __init__(self, train: Training, kernel: Kernel) -> None:
         self.train, self.kernel = train, kernel
         n, d = train.n_rows, train.width
+        check_room(6 * n * n, f"the kernels between {n:,} rows", "Lower `max_rows`.")
         matrix = filled(train)
         self._matrix = matrix.tocsc() if sparse.issparse(matrix) else np.asfortranarray(matrix)
         self._side = n + -n % WIDTH

@@ -61,7 +61,8 @@ class HSIC(AllLabels, Scorer):
     or `gaussian`, exp(-h / mean h) for the number h of labels in which they differ.
 
     Two linear kernels cost O(n d q) and use every row. The others cost O(n² (d + q)), less for sparse features, on a
-    seeded sample of `max_rows` rows; set it to null for all of them.
+    seeded sample of `max_rows` rows; set it to null for all of them. They hold n × n matrices of that sample, and
+    refuse one for which these would not fit in memory.
     """
 
     def score_columns(self, train: Training) -> Floats:
@@ -161,7 +162,8 @@ class MLFSPO(ByFronts):
 class UNMLFSPO(ByFronts):
     """The first Pareto front of `mlfspo`: the features that no other beats on every label. It needs no size.
 
-    With many labels that is nearly every feature, and with two classes it is the single best one.
+    With many labels that is nearly every feature, and with two classes it is the single best one. The cost is as for
+    `mlfspo`.
     """
 
     returns: ClassVar[Returns] = "own"

@@ -12,7 +12,7 @@ from fsbench.data.training import Training
 from fsbench.kernels.contingency import conditional_information
 from fsbench.registry import SINGLE, Task
 from fsbench.selectors.base import Returns, Selection, selector
-from fsbench.selectors.information.binning import bin_codes
+from fsbench.selectors.information.codes import compact_codes
 from fsbench.selectors.information.engine import Binned
 from fsbench.selectors.information.forward import TIE, Forward, Progress
 
@@ -24,14 +24,18 @@ class Conditional:
     """I(f;y|M) in nats."""
 
     def __init__(self, train: Training, method: Binned) -> None:
-        self.codes, self.y = bin_codes(train, method.bins, method.binning), train.y.astype(np.int32)
-        self.bins, counts = max(int(self.codes.max()) + 1, train.n_classes), np.arange(train.n_rows + 1.0)
+        self.codes, self.y = compact_codes(train, method.bins, method.binning), train.y.astype(np.int32)
+        self.bins, counts = max(int(self.codes.highest.max()) + 1, train.n_classes), np.arange(train.n_rows + 1.0)
         self.xlogx, self.slots = xlogy(counts, counts), np.zeros(train.n_rows * self.bins, np.int32)
 
     def __call__(self, features: Ints, given: Ints) -> Floats:
         """`given` has one row for all the features, or one for each."""
         found = np.empty(len(features))
-        conditional_information(self.codes, self.y, self.bins, features, given, self.xlogx, self.slots, found)
+        for part, at in self.codes.batches(features):
+            own = given[at] if len(given) > 1 else given
+            codes, lines = self.codes.take(np.append(part, own))
+            which = lines[: len(part)], lines[len(part) :].reshape(own.shape)
+            conditional_information(codes, self.y, self.bins, *which, self.xlogx, self.slots, found[at])
         return np.maximum(found / len(self.y), 0)
 
 

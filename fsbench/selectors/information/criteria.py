@@ -20,7 +20,10 @@ def share(part: Floats | np.floating, whole: Floats | float) -> Floats:
 
 @selector("mim", cite="brown2012", fidelity="verified", aliases=("ef_mlfs",))
 class MIM(Binned, Scorer):
-    """I(f;y). Summed over labels, this is Xu and Sun's EF-MLFS."""
+    """I(f;y). Summed over labels, this is Xu and Sun's EF-MLFS.
+
+    It costs O(n d (log n + q)).
+    """
 
     def score_columns(self, train: Training) -> Floats:
         return self.tables(train).relevance
@@ -37,7 +40,10 @@ class Redundancy(GreedyInformation):
 
 @selector("mifs", cite="battiti1994", fidelity="published")
 class MIFS(Redundancy):
-    """I(f;y) - beta * sum over selected s of I(f;s)."""
+    """I(f;y) - beta * sum over selected s of I(f;s).
+
+    Each pick costs O(n d).
+    """
 
     beta: Weight = 0.5
 
@@ -47,7 +53,10 @@ class MIFS(Redundancy):
 
 @selector("mifs_u", cite="kwak2002", fidelity="published")
 class MIFSU(GreedyInformation):
-    """I(f;y) - beta * sum over selected s of I(f;s) * I(s;y) / H(s)."""
+    """I(f;y) - beta * sum over selected s of I(f;s) * I(s;y) / H(s).
+
+    Each pick costs O(n d q).
+    """
 
     beta: Weight = 1.0
 
@@ -57,7 +66,10 @@ class MIFSU(GreedyInformation):
 
 @selector("mrmr", cite="peng2005", fidelity="verified")
 class MRMR(Redundancy):
-    """I(f;y) - mean over selected s of I(f;s)."""
+    """I(f;y) - mean over selected s of I(f;s).
+
+    Each pick costs O(n d).
+    """
 
     def criterion(self, info: Tables, relevance: Floats, total: Floats, picked: int) -> Floats:
         return relevance - total / picked
@@ -65,7 +77,10 @@ class MRMR(Redundancy):
 
 @selector("jmi", cite="yang1999", fidelity="verified")
 class JMI(GreedyInformation):
-    """The sum over selected s of I(f,s;y)."""
+    """The sum over selected s of I(f,s;y).
+
+    Each pick costs O(n d q).
+    """
 
     def term(self, pair: Pair) -> Floats:
         return pair.joint
@@ -76,7 +91,10 @@ class JMI(GreedyInformation):
 
 @selector("disr", cite="meyer2006", fidelity="verified")
 class DISR(JMI):
-    """The sum over selected s of I(f,s;y) / H(f,s,y)."""
+    """The sum over selected s of I(f,s;y) / H(f,s,y).
+
+    Each pick costs O(n d q).
+    """
 
     def term(self, pair: Pair) -> Floats:
         return share(pair.joint, pair.entropy)
@@ -84,7 +102,10 @@ class DISR(JMI):
 
 @selector("cmim", cite="fleuret2004", fidelity="verified")
 class CMIM(GreedyInformation):
-    """The least of I(f;y) and, over selected s, of I(f;y|s)."""
+    """The least of I(f;y) and, over selected s, of I(f;y|s).
+
+    Each pick costs at most O(n d q).
+    """
 
     def term(self, pair: Pair) -> Floats:
         return pair.conditional

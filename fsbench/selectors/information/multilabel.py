@@ -25,7 +25,10 @@ def _less_label_interactions(info: Tables, among: int | None = None) -> Floats:
 
 @selector("pmu", cite="lee2013", fidelity="verified")
 class PMU(GreedyInformation):
-    """Rel(f) - the sum over s and l of I(f;s;l) - the sum over pairs of labels of I(f;l;l')."""
+    """Rel(f) - the sum over s and l of I(f;s;l) - the sum over pairs of labels of I(f;l;l').
+
+    The first pick costs O(n d q²), and each later one O(n d q).
+    """
 
     def relevance(self, info: Tables) -> Floats:
         return _less_label_interactions(info)
@@ -38,7 +41,7 @@ class PMU(GreedyInformation):
 class FIMF(Binned, Scorer):
     """Rel(f) - the sum over pairs of labels of I(f;l;l').
 
-    With `n_labels`, only the pairs that involve one of that many labels of highest entropy count.
+    With `n_labels`, only the pairs that involve one of that many labels of highest entropy count. It costs O(n d q²).
     """
 
     n_labels: Count | None = None
@@ -51,7 +54,8 @@ class FIMF(Binned, Scorer):
 class MDMR(GreedyInformation):
     """Rel(f) - the sum over s and l of I(f;s;l), which reproduces the MDMR figures of Zhang et al. (2020).
 
-    The variant `conditional` is another reading of the paper: Rel(f) - mean over s of [I(f;s) - Σ I(f;l|s)].
+    The variant `conditional` is another reading of the paper: Rel(f) - mean over s of [I(f;s) - Σ I(f;l|s)]. Each pick
+    costs O(n d q).
     """
 
     variant: Literal["interaction", "conditional"] = "interaction"
@@ -67,7 +71,10 @@ class MDMR(GreedyInformation):
 
 @selector("scls", cite="lee2017", fidelity="verified")
 class SCLS(Redundancy):
-    """Rel(f) * (1 - the sum over s of I(f;s) / H(f))."""
+    """Rel(f) * (1 - the sum over s of I(f;s) / H(f)).
+
+    Each pick costs O(n d).
+    """
 
     def criterion(self, info: Tables, relevance: Floats, total: Floats, picked: int) -> Floats:
         return relevance * (1 - share(total, info.entropy))
@@ -75,7 +82,10 @@ class SCLS(Redundancy):
 
 @selector("ml_mrmr", cite="zhou2022", fidelity="adapted")
 class MLMRMR(MRMR):
-    """The mean over labels of I(f;l) - the mean over s of I(f;s). The survey's feature weights are left out."""
+    """The mean over labels of I(f;l) - the mean over s of I(f;s). The survey's feature weights are left out.
+
+    Each pick costs O(n d).
+    """
 
     def relevance(self, info: Tables) -> Floats:
         return info.relevance / info.n_targets
@@ -86,7 +96,7 @@ class LSMFS(Redundancy):
     """Rel(f) + the sum over l and l' ≠ l of g(l,l') - the sum over s of I(f;s).
 
     g(l,l') = max(0, I(f;l|l') - I(f;l)) is what l' adds to what f says of l. The paper was not available, and
-    PyIT-MLFS takes the interaction with the opposite sign.
+    PyIT-MLFS takes the interaction with the opposite sign. The first pick costs O(n d q²), and each later one O(n d).
     """
 
     def relevance(self, info: Tables) -> Floats:
@@ -96,7 +106,10 @@ class LSMFS(Redundancy):
 
 @selector("mlsmfs", cite="zhang2021", fidelity="adapted")
 class MLSMFS(Redundancy):
-    """Rel(f) + the sum over l of the largest g(l,l') - the sum over s of I(f;s), with g as in `lsmfs`."""
+    """Rel(f) + the sum over l of the largest g(l,l') - the sum over s of I(f;s), with g as in `lsmfs`.
+
+    The first pick costs O(n d q²), and each later one O(n d).
+    """
 
     def relevance(self, info: Tables) -> Floats:
         best = np.zeros_like(info.information)

@@ -1,6 +1,7 @@
 """Joint information estimated from the distances to nearest neighbours."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import replace
 from typing import Annotated
 
@@ -10,11 +11,13 @@ from scipy.special import digamma
 
 from fsbench.arrays import Floats, Ints
 from fsbench.data.label_sets import powerset, pruned_sets
-from fsbench.data.training import Training, dense
+from fsbench.data.training import Training, dense, take_columns
 from fsbench.kernels.lanes import WIDTH, blocks
 from fsbench.kernels.neighbour_radii import log_radius_ratios
+from fsbench.methods.memory import stays_sparse
 from fsbench.parameters import Count
 from fsbench.selectors.base import Selection, selector
+from fsbench.selectors.information.binning import chunks
 from fsbench.selectors.information.forward import Forward, Progress
 from fsbench.selectors.similarity import as_numbers
 
@@ -75,12 +78,26 @@ class PPTMI(Forward):
         problem, k = self._problem(train)
         while k < 1:
             yield np.zeros(len(progress.candidates))
-        columns = untied(dense(as_numbers(problem)), self.generator("spread"))
+        X, everything, subset = as_numbers(problem), np.arange(train.width), np.empty((0, problem.n_rows))
+        seed = self.generator("spread").bit_generator
+
+        def pieces() -> Iterator[tuple[Ints, Floats]]:
+            """Spreading fills a sparse matrix, so that is done a few columns at a time, alike for each pick."""
+            rng = np.random.Generator(deepcopy(seed))
+            for part in chunks(problem, everything) if stays_sparse(X) else [everything]:
+                yield part, untied(dense(take_columns(X, part)), rng)
+
+        kept = [] if stays_sparse(X) else list(pieces())
         while True:
-            estimates = joint_information(columns[progress.picked], columns[progress.waiting], problem.y, k)
+            waiting = (columns[progress.waiting[part]] for part, columns in kept or pieces())
+            estimates = np.concatenate([joint_information(subset, each, problem.y, k) for each in waiting if len(each)])
             # Pruning may leave a feature constant. What was spread over it is noise, so it waits for the others.
             useless = problem.constant[progress.waiting]
             yield np.where(useless, estimates.min() - 1, estimates)
+            newest = progress.picked[-1]
+            subset = np.vstack(
+                [subset, next(columns[part == newest] for part, columns in kept or pieces() if newest in part)]
+            )
 
     def pick(self, train: Training, size: int) -> Selection:
         selection = super().pick(train, size)

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from fsbench.arrays import Floats
 from fsbench.data.training import Training, shared
+from fsbench.methods.memory import check_room
 from fsbench.parameters import Count, Weight
 from fsbench.selectors.base import Scorer, selector
 from fsbench.selectors.information.binning import Binning
@@ -30,7 +31,8 @@ class Programme(Binned, Scorer):
 
     def score_columns(self, train: Training) -> Floats:
         scores, varying = np.zeros(train.width), ~train.constant
-        if varying.any():
+        if d := int(varying.sum()):
+            check_room(6 * d * d, f"{type(self).__name__}'s matrices between {d:,} features")
             R = self.tables(train).information.T[varying]
             scores[varying] = self.weigh(train, _redundancies(train, self.bins, self.binning), R).round(12)
         return scores
@@ -49,6 +51,7 @@ class GRRO(Programme):
 
     The variant `code` follows the authors' program: Q's diagonal is that of a feature with equally full bins, and
     features rank by the sum of their row of Z. `paper` keeps H(f) on the diagonal and ranks by the row's norm.
+    It costs O(n d (d + q) + d³ + q³), and holds d × d matrices: it refuses data for which they would not fit in memory.
     """
 
     alpha: Weight = 1.0
@@ -70,7 +73,10 @@ class GRRO(Programme):
 
 @selector("grro_ls", cite="zhang2020", fidelity="published")
 class GRROLS(GRRO):
-    """GRRO with label-specific features: each column of Z keeps only its `k` largest entries."""
+    """GRRO with label-specific features: each column of Z keeps only its `k` largest entries.
+
+    Cost and memory are those of `grro`.
+    """
 
     k: Count = 5
 
@@ -117,6 +123,7 @@ class LimQP(Programme):
     """Lim's quadratic programme: the x on the simplex that minimises x'Qx / 2 - x'R1; features rank by x.
 
     We raise Q's diagonal until the problem is convex, and order the features of zero weight by reduced cost.
+    Q costs O(n d² + d³), and an iteration O(d²). Its memory is that of `grro`.
     """
 
     iterations: Count = 1000
@@ -133,6 +140,7 @@ class MICO(Programme):
 
     L is the Laplacian of the labels' mutual information. The survey describes no more than this outline: `lam`,
     the shift that makes Q convex, and the order of features of zero weight (by reduced cost) are ours.
+    Q costs O(n d² + d³), and an iteration O(d q (d + q)). Its memory is that of `grro`.
     """
 
     lam: Weight = 0.1

@@ -4,6 +4,8 @@ A relation R has the entropy H(R) = -mean over i of log(Σ_j R_ij / n), in nats.
 elementwise minimum, and I = H(R) + H(R') - H(joint).
 """
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -12,14 +14,18 @@ from pydantic import Field
 from fsbench.arrays import Floats, Ints
 from fsbench.data.label_sets import powerset
 from fsbench.data.preparation import filled
-from fsbench.data.training import Training, dense, take_columns
+from fsbench.data.training import Training, dense
 from fsbench.kernels.relations import joint_entropies
 from fsbench.selectors.base import selector
-from fsbench.selectors.information.binning import chunks
+from fsbench.selectors.information.codes import Codes
 from fsbench.selectors.information.forward import MeanRedundancy, Redundancies
 
 EQUALITY = 0.5
 """The radius within which whole-number codes are equal."""
+
+Table = Iterable[tuple[int, Floats]]
+"""How similar some classes are to all the classes, in blocks, each with the number of its first class."""
+_NO_TABLE = ((0, np.empty((0, 0))),)
 
 
 class Relations:
@@ -29,36 +35,56 @@ class Relations:
     """
 
     def __init__(self, train: Training, radius: float | None = None, decay: float = 1.0) -> None:
-        self.ranks, values = np.empty((train.width, train.n_rows), np.int32), []
-        for part in chunks(train, np.arange(train.width)):
-            for f, column in zip(part, dense(take_columns(filled(train), part)).T, strict=True):
-                distinct, self.ranks[f] = np.unique(column, return_inverse=True)
+        values = []
+
+        def ranked(part: Training) -> Ints:
+            ranks = np.empty((part.width, part.n_rows), np.int32)
+            for f, column in enumerate(dense(part.matrix).T):
+                distinct, ranks[f] = np.unique(column, return_inverse=True)
                 unit = (distinct - distinct[0]) / (np.ptp(distinct) or 1)
-                values.append(distinct if train.levels[f] else unit if radius else np.exp(unit / decay))
+                values.append(distinct if part.levels[f] else unit if radius else np.exp(unit / decay))
+            return ranks
+
+        self.ranks = Codes(replace(train, matrix=filled(train)), ranked)
         self.starts, self.values = np.cumsum([0, *map(len, values)]), np.concatenate(values)
         # The margin keeps rounding from deciding rows that are exactly a radius apart.
         self.radii = np.where(train.levels > 0, EQUALITY, radius + 1e-12 if radius else 0.0)
         self.everything = np.arange(train.width)
         self.entropy = self._joint(self.everything, np.zeros(train.n_rows, np.int64), np.zeros(1), EQUALITY)
 
-    def _joint(self, features: Ints, codes: Ints, values: Floats, radius: float, table: Floats | None = None) -> Floats:
-        rows, groups = np.argsort(codes, kind="stable"), np.append(0, np.bincount(codes).cumsum())
-        found, table = np.empty(len(features)), np.empty((0, 0)) if table is None else table
-        own = self.ranks, self.starts, self.values, self.radii
-        joint_entropies(*own, features, rows, groups, values, radius, table, found)
-        return found
+    def _joint(self, features: Ints, codes: Ints, values: Floats, radius: float, table: Table = _NO_TABLE) -> Floats:
+        pivot = np.argsort(codes, kind="stable"), np.append(0, np.bincount(codes).cumsum()), values, radius
+        found = np.zeros(len(features))
+        for first, block in table:
+            for part, at in self.ranks.batches(features):
+                ranks, lines = self.ranks.take(part)
+                own = ranks, self.starts, self.values, self.radii, part, lines
+                joint_entropies(*own, *pivot, block, first, found[at])
+        return found / len(codes)
 
     def with_feature(self, s: int, others: Ints) -> Floats:
         """I(f;s) for some features f."""
-        joint = self._joint(others, self.ranks[s], self.values[self.starts[s] : self.starts[s + 1]], self.radii[s])
+        ranks, (line,) = self.ranks.take(np.array([s]))
+        joint = self._joint(others, ranks[line], self.values[self.starts[s] : self.starts[s + 1]], self.radii[s])
         return self.entropy[others] + self.entropy[s] - joint
 
-    def with_classes(self, y: Ints, table: Floats | None = None) -> Floats:
-        """I(f;y) for every feature. `table` says how similar the classes are; by default, not at all."""
-        sizes = np.bincount(y)
-        entropy = -np.log((sizes if table is None else table @ sizes)[y] / len(y)).mean()
+    def with_classes(self, y: Ints, sets: Ints | None = None) -> Floats:
+        """I(f;y) for every feature. Classes that are `sets` of labels are as similar as their cosine."""
+        masses = sizes = np.bincount(y)
+        if sets is not None:
+            masses = np.concatenate([block @ sizes for _, block in _cosines(sets)])
+        table = _NO_TABLE if sets is None else _cosines(sets)
         joint = self._joint(self.everything, y, np.arange(len(sizes), dtype=float), EQUALITY, table)
-        return self.entropy + entropy - joint
+        return self.entropy - np.log(masses[y] / len(y)).mean() - joint
+
+
+def _cosines(sets: Ints) -> Iterator[tuple[int, Floats]]:
+    """In blocks, since there may be as many sets as rows."""
+    unit, step = sets / np.sqrt(np.maximum(sets.sum(axis=1, keepdims=True), 1)), max(1, 2**20 // len(sets))
+    for first in range(0, len(sets), step):
+        block = unit[first : first + step] @ unit.T
+        np.fill_diagonal(block[:, first:], 1)  # rows with no label are alike too
+        yield first, block
 
 
 @selector("fuzzy_mi", cite="zhou2022", fidelity="adapted")
@@ -75,10 +101,7 @@ class FuzzyMI(MeanRedundancy):
 
     def measures(self, train: Training) -> tuple[Floats, Redundancies]:
         relations, (problem, sets) = Relations(train, decay=self.decay), powerset(train)
-        unit = sets / np.sqrt(np.maximum(sets.sum(axis=1, keepdims=True), 1))
-        cosines = unit @ unit.T
-        np.fill_diagonal(cosines, 1)  # rows with no label are alike too
-        return relations.with_classes(problem.y, cosines), relations.with_feature
+        return relations.with_classes(problem.y, sets), relations.with_feature
 
 
 @selector("neighbourhood_mi", cite="hu2011", fidelity="adapted")

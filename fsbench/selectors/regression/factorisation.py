@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
 
 from fsbench.arrays import Floats
-from fsbench.data.training import Training, dense
+from fsbench.data.training import Training
 from fsbench.parameters import Count, Weight
 from fsbench.selectors.base import selector
 from fsbench.selectors.regression.design import Design, encode
@@ -38,7 +39,8 @@ class SCMFS(SparseRegression):
 
     def iterates(self, train: Training) -> Iterator[Iterate]:
         rows, Y = encode(train, train.matrix), targets(train)
-        X = Design(rows, np.minimum(dense(rows.min(axis=0)).ravel(), 0)).settled()
+        least = rows.min(axis=0).toarray() if sparse.issparse(rows) else rows.min(axis=0)
+        X = Design(rows, np.minimum(least, 0)).settled()
         alpha, beta, rank, rng = self.alpha, self.beta, self.n_components or Y.shape[1], self.generator()
         # Q and B are held transposed, so that every factor has a column for each component.
         start: list[Floats] = [rng.random((size, rank)) for size in (X.width, X.n_rows, X.width, Y.shape[1])]

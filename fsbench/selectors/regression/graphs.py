@@ -5,26 +5,57 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from fsbench.arrays import Floats, Matrix
+from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.classifiers.neighbours import neighbours
-from fsbench.data.training import Training, shared_by_labels
-from fsbench.selectors.regression.design import row_norms
+from fsbench.data.training import Training, dense, shared_by_labels
+from fsbench.methods.memory import stays_sparse
+from fsbench.selectors.regression.design import Design, row_norms
+
+_CELLS = 2**20
 
 
-@shared_by_labels
-def row_graph(train: Training, k: int) -> Matrix:
-    """Rows are joined with weight 1 if each is among the other's k nearest, and 1/2 if only one is."""
-    found, _ = next(neighbours(train, None, k, [train.width]))
+def _joined(found: Ints) -> Matrix:
+    """Points are joined with weight 1 if each is among those found for the other, and 1/2 if only one is."""
     n, k = found.shape
     directed = sparse.csr_array((np.full(n * k, 0.5), found.ravel(), k * np.arange(n + 1)), shape=(n, n))
     return directed + directed.T
 
 
-def point_graph(points: Matrix, k: int) -> Matrix:
-    """`row_graph` for the rows of any matrix."""
+def _as_rows(points: Matrix) -> Training:
     n, d = points.shape
     points = sparse.csr_array(points) if sparse.issparse(points) else np.ascontiguousarray(points)
-    return row_graph(Training(points, np.zeros(d, np.int64), np.zeros(n, np.int64), 1, np.arange(n)), k)
+    return Training(points, np.zeros(d, np.int64), np.zeros(n, np.int64), 1, np.arange(n))
+
+
+@shared_by_labels
+def row_graph(train: Training, k: int) -> Matrix:
+    """Joins each row with its k nearest."""
+    return _joined(next(neighbours(train, None, k, [train.width]))[0])
+
+
+def point_graph(points: Matrix, k: int) -> Matrix:
+    """`row_graph` for the rows of any matrix."""
+    return row_graph(_as_rows(points), k)
+
+
+def column_graph(X: Design, k: int) -> Matrix:
+    """`row_graph` for the columns of X. The offset fills a sparse matrix, so it is searched a few columns at a time."""
+    if not stays_sparse(X.matrix):
+        return point_graph((dense(X.matrix) - X.offset).T, k)
+    step, by_column, found = max(1, _CELLS // X.n_rows), X.matrix.T.tocsr(), []
+
+    def piece(start: int) -> Floats:
+        return dense(by_column[start : start + step]) - X.offset[start : start + step, None]
+
+    for first in range(0, X.width, step):
+        queries, columns, gaps = piece(first), [], []
+        for start in range(0, X.width, step):
+            near, far = next(neighbours(_as_rows(piece(start)), None if start == first else queries, k, [X.n_rows]))
+            columns.append(start + near)
+            gaps.append(far)
+        candidates = np.hstack(columns)
+        found.append(np.take_along_axis(candidates, np.lexsort((candidates, np.hstack(gaps)))[:, :k], axis=1))
+    return _joined(np.vstack(found))
 
 
 def laplacian(graph: Matrix) -> Matrix:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fsbench.data.training import Training, dense
+from fsbench.data.training import Training
 from fsbench.parameters import Count, Weight
 from fsbench.selectors.base import selector
 from fsbench.selectors.regression.design import design, row_squares
@@ -17,7 +17,7 @@ from fsbench.selectors.regression.engine import (
     squared,
     targets,
 )
-from fsbench.selectors.regression.graphs import laplacian, point_graph
+from fsbench.selectors.regression.graphs import column_graph, laplacian
 from fsbench.selectors.regression.ridge import Ridge, RowPenalty, soft_norms
 
 
@@ -64,7 +64,7 @@ class CMLS(SparseRegression):
     def iterates(self, train: Training) -> Iterator[Iterate]:
         X, Y = design(train, True), centred(targets(train))
         spread = 2 * (self.sigma**2 if self.sigma else squared(Y) / X.n_rows)
-        smoothness = self.alpha * laplacian(point_graph((dense(X.matrix) - X.offset).T, self.n_neighbors))
+        smoothness = self.alpha * laplacian(column_graph(X, self.n_neighbors))
         ridge = Ridge(X, np.ones(X.n_rows), coupling=smoothness)
         penalty = RowPenalty(self.gamma or default_penalty(2 * X.back(Y)), X.width, Y.shape[1])
         while True:

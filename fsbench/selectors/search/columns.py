@@ -6,6 +6,7 @@ from scipy import sparse
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.preparation import filled, one_hot
 from fsbench.data.training import Training, dense, shared, take_columns
+from fsbench.methods.memory import stays_sparse
 
 
 def _by_column(matrix: Matrix) -> Matrix:
@@ -17,13 +18,8 @@ def _filled(train: Training) -> Matrix:
     return _by_column(filled(train))
 
 
-def filled_columns(train: Training, columns: Ints) -> Floats:
-    return dense(take_columns(_filled(train), columns))
-
-
-def caps(train: Training) -> Floats:
-    """The most that each feature adds to a distance: two nominal values differ by 0 or 1."""
-    return np.where(train.levels > 0, 1.0, np.inf)
+def filled_columns(train: Training, columns: Ints) -> Matrix:
+    return take_columns(_filled(train), columns)
 
 
 class Centred:
@@ -50,6 +46,21 @@ class Centred:
 
     def take(self, positions: Ints) -> Floats:
         return dense(take_columns(self.matrix, positions)) - self.shift[positions]
+
+    def gram(self, positions: Ints) -> Floats:
+        """Z'Z for some columns."""
+        if not stays_sparse(part := take_columns(self.matrix, positions)):
+            return (Z := dense(part) - self.shift[positions]).T @ Z
+        return dense(part.T @ part) - part.shape[0] * np.outer(self.shift[positions], self.shift[positions])
+
+    def row_gram(self, positions: Ints, units: Floats) -> Floats:
+        """ZZ' for some columns, each divided by its unit."""
+        if not stays_sparse(part := take_columns(self.matrix, positions)):
+            return (Z := (dense(part) - self.shift[positions]) / units) @ Z.T
+        part = part @ sparse.diags_array(1 / units)
+        products = dense(part @ part.T)
+        products -= products.mean(axis=0)
+        return products - products.mean(axis=1, keepdims=True)
 
     def products(self, centred: Floats) -> Floats:
         """Z'V, for centred columns V."""

@@ -32,8 +32,9 @@ class Criterion:
     rounding = 1e-12
     """Values closer than this share of the greater one are tied."""
 
-    def __init__(self, budget: int | None = None) -> None:
-        self.budget, self.evaluations, self.exhausted = budget, 0, False
+    def __init__(self) -> None:
+        self.budget: int | None = None
+        self.evaluations, self.exhausted = 0, False
         self.allowance, self._work = np.inf, 0.0
         self._known: dict[bytes, Any] = {}
         self._steps: dict[tuple[bytes, bytes, bool], Floats] = {}
@@ -45,6 +46,10 @@ class Criterion:
     def measure_steps(self, base: Ints, candidates: Ints, adding: bool) -> Floats:
         """J with each candidate added to `base`, or removed from it."""
         return np.array([np.ravel(self.measure(stepped(base, column, adding)))[0] for column in candidates])
+
+    def ceilings(self, columns: Ints, starts: Ints) -> Floats:
+        """For each row of ascending places in `columns`, a limit to J of those columns with any later one."""
+        return np.full(len(starts), np.inf)
 
     def cost(self, size: int) -> float:
         """A rough count of the operations in one evaluation. `allowance` limits their total.

@@ -1,23 +1,20 @@
 """The bases of subset search: a strategy, a criterion and a budget."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import Field
 
 from fsbench.arrays import Floats, Ints
-from fsbench.classifiers.build import ClassifierLike, judge_for
+from fsbench.classifiers.validating import Judged
 from fsbench.data.training import Training
-from fsbench.errors import InputError, under
-from fsbench.evaluation.metrics import METRICS
-from fsbench.methods.base import Method
+from fsbench.errors import InputError
 from fsbench.parameters import Count, Weight
 from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Returns, Selection, Selector
+from fsbench.selectors.information.codes import compact_codes
 from fsbench.selectors.information.engine import Binned
 from fsbench.selectors.search import discrete, linear
 from fsbench.selectors.search.criterion import BudgetSpent, Columns, Criterion, exceeds
@@ -141,20 +138,14 @@ class Searching(Selector):
         return Selection(order, scores, run.details | J.details())
 
 
-class SubsetSearch(Searching, Binned):
+class SubsetSearch(Judged, Searching, Binned):
     """A search with a choice of criterion. The docstring of `sfs` describes the criteria and their parameters."""
 
     needs_monotone: ClassVar[bool] = False
 
     criterion: CriterionName = "classifier"
-    classifier: ClassifierLike | None = None
-    metric: str | None = None
-    folds: Annotated[int, Field(ge=2)] = 5
     shuffle: bool = False
     ridge: Weight = 0.0
-
-    def parts(self) -> Sequence[Method]:
-        return [] if self.classifier is None else [judge_for(self.classifier, "single")]
 
     def check(self) -> None:
         super().check()
@@ -165,13 +156,10 @@ class SubsetSearch(Searching, Binned):
             if getattr(self, name) not in (None, 0) and self.criterion not in users:
                 remedy = f"Remove it, or set `criterion` to {' or '.join(users)}."
                 raise InputError(f"the criterion '{self.criterion}' has no use for `{name}`. {remedy}", name)
-        if self.metric is not None:
-            with under("metric"):
-                METRICS[self.metric]
 
     def measure(self, train: Training) -> Criterion:
         if self.criterion in _GROUPING:
-            return _GROUPING[self.criterion](train, discrete.compact_codes(train, self.bins, self.binning))
+            return _GROUPING[self.criterion](train, compact_codes(train, self.bins, self.binning))
         if self.criterion in _CORRELATIONS:
             return _CORRELATIONS[self.criterion](train, self.ridge)
         if self.criterion == "mahalanobis":
@@ -181,5 +169,4 @@ class SubsetSearch(Searching, Binned):
         if self.criterion == "spanning_tree":
             return CertaintyGain(train, self.generator("rows"))
         seed = int(self.generator("folds").integers(2**31)) if self.shuffle else None
-        judge = judge_for(self.classifier, train.task).seeded(self.random_state)
-        return Validation(train, judge, [self.metric], self.folds, seed)
+        return Validation(train, self.judge(train.task), [self.metric], self.folds, seed)

@@ -3,10 +3,11 @@
 import numpy as np
 
 from fsbench.arrays import Ints
-from fsbench.data.training import Training
+from fsbench.data.training import Training, dense
 from fsbench.kernels import lanes
+from fsbench.kernels.distance import caps_of
 from fsbench.kernels.spanning_tree import prim
-from fsbench.selectors.search.columns import caps, filled_columns
+from fsbench.selectors.search.columns import filled_columns
 from fsbench.selectors.search.criterion import CALL, Criterion
 
 
@@ -20,14 +21,14 @@ class CertaintyGain(Criterion):
         super().__init__()
         # Copies of a row would be each other's neighbours, and in a file sorted by class so would tied rows.
         self.rows = generator.permutation(np.unique(train.rows, return_index=True)[1])
-        self.train, self.caps, self.Y = train, caps(train), train.Y[self.rows].astype(float)
+        self.train, self.caps, self.Y = train, caps_of(train.levels), train.Y[self.rows].astype(float)
         self.prior = float(self.Y.var(axis=0).sum())
 
     def measure(self, columns: Ints) -> float:
         if not len(columns) or not self.prior:
             return 0.0
         parents = np.zeros(len(self.rows), np.int64)
-        prim(lanes.blocks(filled_columns(self.train, columns)[self.rows]), self.caps[columns], parents)
+        prim(lanes.blocks(dense(filled_columns(self.train, columns))[self.rows]), self.caps[columns], parents)
         counts, sizes = self.Y.copy(), 1 + np.bincount(parents[1:], minlength=len(parents))
         counts[1:] += self.Y[parents[1:]]
         sizes[1:] += 1

@@ -14,7 +14,7 @@ from fsbench.selectors.search.engine import Search, SubsetSearch
 class LasVegas(SubsetSearch):
     """The best of random subsets of the size asked, drawn until `patience` in a row bring no gain.
 
-    See `sfs` for the criteria and the budget.
+    See `sfs` for the criteria and the budget. With kNN a draw costs O(n² |S|).
     """
 
     patience: Count = 100
@@ -37,7 +37,7 @@ class LVW(LasVegas):
     """The Las Vegas wrapper: draw subsets of any size, and keep one that validates better, or as well and is smaller.
 
     It stops after `patience` failures in a row. We draw the size uniformly, and then a subset of that size.
-    See `sfs` for the criteria and the budget.
+    See `sfs` for the criteria and the budget. With kNN a draw costs O(n² d).
     """
 
     returns: ClassVar[Returns] = "own"

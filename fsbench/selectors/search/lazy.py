@@ -4,15 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fsbench.arrays import Bools, Floats, Ints
+from fsbench.arrays import Bools, Floats, Ints, Matrix
 from fsbench.classifiers.base import Classifier
 from fsbench.classifiers.knn import KNN
 from fsbench.classifiers.mlknn import MLkNN, label_votes
-from fsbench.data.training import Training
+from fsbench.classifiers.neighbours import neighbours
+from fsbench.data.training import Training, dense
 from fsbench.kernels import lanes
+from fsbench.kernels.distance import caps_of
 from fsbench.kernels.fold_neighbours import step_neighbours, subset_neighbours
 from fsbench.kernels.fold_votes import knn_hits, mlknn_scores
-from fsbench.selectors.search.columns import caps, filled_columns
+from fsbench.methods.memory import stays_sparse
+from fsbench.selectors.search.columns import filled_columns
+
+FEW = 2
+"""So many candidates are quicker one at a time than in lanes that are mostly idle."""
 
 
 class LazyFolds:
@@ -23,7 +29,7 @@ class LazyFolds:
 
     def __init__(self, train: Training, judge: KNN | MLkNN, folds: Ints) -> None:
         self.train, self.judge, self.folds, self.sizes = train, judge, folds, np.bincount(folds)
-        self.caps, self.squared = caps(train), judge.metric == "euclidean"
+        self.caps, self.squared = caps_of(train.levels), judge.metric == "euclidean"
         spans = np.nan_to_num(train.bounds[1] - train.bounds[0])
         self.greatest_terms = np.minimum(spans**2 if self.squared else spans, self.caps)
         numbers = np.arange(len(self.sizes))[:, None]
@@ -42,14 +48,30 @@ class LazyFolds:
             return None if (np.abs(train.bounds) > 1e100).any() else cls(train, judge, folds)
         return None
 
-    def _subset(self, columns: Ints) -> tuple[Floats, Floats, bool, Ints, Ints]:
-        blocks = lanes.blocks(filled_columns(self.train, columns))
-        return blocks, self.caps[columns], self.squared, self.outside, self.held
+    def _subset(self, X: Matrix, columns: Ints) -> tuple[Floats, Floats, bool, Ints, Ints]:
+        return lanes.blocks(dense(X)), self.caps[columns], self.squared, self.outside, self.held
 
     def neighbours(self, columns: Ints) -> Ints:
-        found = np.empty((1, *self.shape), np.int32)
-        subset_neighbours(*self._subset(columns), found[0])
+        X, found = filled_columns(self.train, columns), np.empty((1, *self.shape), np.int32)
+        if stays_sparse(X):
+            self._search_each_fold(X.tocsr(), columns, found[0])
+        else:
+            subset_neighbours(*self._subset(X, columns), found[0])
         return found
+
+    def _search_each_fold(self, X: Matrix, columns: Ints, found: Ints) -> None:
+        """The classifiers' own search finds the same rows, and keeps them sparse."""
+        k, sizes, metric = self.judge.n_neighbors, [len(columns)], self.judge.metric
+        for fold in range(len(self.sizes)):
+            inside, pool = np.flatnonzero(self.folds == fold), np.flatnonzero(self.folds != fold)
+            among = Training(X[pool], self.train.levels[columns], self.train.y[pool], self.train.n_classes, pool)
+            searches = (
+                [(0, inside, X[inside])]
+                if isinstance(self.judge, KNN)
+                else [(fold, inside, X[inside]), (fold, pool, None)]
+            )
+            for view, rows, queries in searches:
+                found[view, rows] = pool[next(neighbours(among, queries, k, sizes, metric, measured=False))[0]]
 
     def can_step(self, base: Ints, candidates: Ints, adding: bool) -> Bools:
         """Subtracting a term leaves rounding errors, which matter if few terms remain or it dwarfs the others."""
@@ -58,11 +80,14 @@ class LazyFolds:
         return self.greatest_terms[candidates] <= 1e4 * np.median(self.greatest_terms[base])
 
     def neighbours_of_steps(self, base: Ints, candidates: Ints, adding: bool) -> Iterator[Ints]:
-        subset = self._subset(base)
+        if adding and len(candidates) <= FEW:
+            yield np.concatenate([self.neighbours(np.append(base, column)) for column in candidates])
+            return
+        subset = self._subset(filled_columns(self.train, base), base)
         for start in range(0, len(candidates), self.batch):
             part = candidates[start : start + self.batch]
             padded = np.resize(part, len(part) + -len(part) % lanes.WIDTH)  # idle lanes would never bound their search
-            steps = lanes.blocks(filled_columns(self.train, padded).T)
+            steps = lanes.blocks(dense(filled_columns(self.train, padded)).T)
             seeds = min(2 * self.shape[2], self.train.n_rows - int(self.sizes.max()) - 1)
             sign, slack = (1.0, 0.0) if adding else (-1.0, self.greatest_terms[part].max())
             found = np.empty((len(part), *self.shape), np.int32)

@@ -10,6 +10,7 @@ from scipy.linalg import blas, lapack
 from fsbench.arrays import Floats, Ints
 from fsbench.data.label_sets import one_per_label
 from fsbench.data.training import Training, shared
+from fsbench.methods.memory import stays_sparse
 from fsbench.selectors.scatter import class_scatter
 from fsbench.selectors.search.columns import centred
 from fsbench.selectors.search.criterion import CALL, Criterion
@@ -81,14 +82,16 @@ class LeastSquares(Criterion):
 
     @cached_property
     def _whole_gram(self) -> Floats:
-        return self.Z.products(self.Z.take(np.arange(len(self.squares))))
+        everything = np.arange(len(self.squares))
+        return self.Z.gram(everything) if stays_sparse(self.Z.matrix) else self.Z.products(self.Z.take(everything))
 
     def _whitener(self, positions: Ints) -> Floats:
-        if len(self.squares) <= 1024:
-            gram = self._whole_gram[positions[:, None], positions]
-        else:
-            gram = (Z := self.Z.take(positions)).T @ Z
-        return whitener(gram + self.ridge * np.eye(len(gram)), self.squares[positions])
+        gram = (
+            self._whole_gram.take(positions, 0).take(positions, 1)
+            if len(self.squares) <= 1024
+            else self.Z.gram(positions)
+        )
+        return whitener(gram + self.ridge * np.eye(len(gram)) if self.ridge else gram, self.squares[positions])
 
     def measure(self, columns: Ints) -> float:
         positions = self.Z.positions(columns)
@@ -96,8 +99,9 @@ class LeastSquares(Criterion):
             gains = self._whitener(positions).T @ self.cross[positions]
             return self._value(gains.T @ gains)
         # With more columns than rows, M = T'K (K + ridge I)^-1 T for K = ZZ'. Without a ridge, scale is free.
-        Z = self.Z.take(positions) / (1 if self.ridge else np.sqrt(np.maximum(self.squares[positions], 1e-300)))
-        lengths, vectors = np.linalg.eigh(Z @ Z.T)
+        # A constant column has no scale, and whatever rounding left of it must not count.
+        squares = np.ones(len(positions)) if self.ridge else self.squares[positions]
+        lengths, vectors = np.linalg.eigh(self.Z.row_gram(positions, np.sqrt(np.where(squares > 0, squares, np.inf))))
         kept = lengths > 1e-13 * lengths[-1]
         gains = np.sqrt(lengths[kept] / (lengths[kept] + self.ridge))[:, None] * (vectors[:, kept].T @ self.targets)
         return self._value(gains.T @ gains)
@@ -175,7 +179,8 @@ class _Spectral(LeastSquares):
     def correlations(self, explained: Floats, changes: Floats, sign: int) -> Floats:
         if self.outputs == 1:
             return explained + sign * changes**2
-        parts = np.array_split(changes, 1 + changes.size * self.outputs // 2**22)
+        step = max(1, 2**22 // self.outputs**2)
+        parts = (changes[start : start + step] for start in range(0, len(changes), step))
         return np.concatenate([np.linalg.eigvalsh(explained + sign * g[:, None] * g[:, :, None]) for g in parts])
 
     @property
@@ -193,7 +198,7 @@ class CanonicalCorrelation(_Spectral):
 
 def _odds(shares: Floats) -> Floats:
     """Scatter between the classes over that within them, which is finite even if the classes are points."""
-    shares = shares.clip(0, 1 - 1e-6)
+    shares = np.minimum(np.maximum(shares, 0), 1 - 1e-6)
     return shares / (1 - shares)
 
 

@@ -74,14 +74,20 @@ def descend(run: Search, bound: float, starts: list[Ints]) -> None:
     while level and level[0].bit_count() > 1:
         seen, survivors = set[int](), []
         for subset in level:
-            columns = [column for column, bit in bits.items() if subset & bit]
-            absent = [bit for bit in bits.values() if not subset & bit] if pruned else []
-            children = {column: child for column in columns if (child := subset ^ bits[column]) not in seen}
-            seen.update(children.values())
-            hopeful = [column for column, child in children.items() if not any(child | b in pruned for b in absent)]
+            columns, absent, hopeful = [], [], []
+            for column, bit in bits.items():
+                if subset & bit:
+                    columns.append(column)
+                else:
+                    absent.append(bit)
+            for column in columns:
+                if (child := subset ^ bits[column]) not in seen:
+                    seen.add(child)
+                    if pruned.isdisjoint(map(child.__or__, absent if pruned else ())):
+                        hopeful.append(column)
             for column, value in zip(hopeful, run.J.removed(columns, hopeful), strict=True):
                 if not exceeds(bound, value):
-                    survivors.append(children[column])
+                    survivors.append(subset ^ bits[column])
                     if len(columns) <= len(run.chosen):
                         run.keep([other for other in columns if other != column], value)
         level, pruned = survivors, seen.difference(survivors)
@@ -119,7 +125,7 @@ class FOCUS(Minimal):
     def shrink(self, run: Search, bound: float) -> None:
         irredundant_cover(run, bound)
         for size in range(1, len(run.chosen)):
-            for subset, value in best_completions(run, size):
+            for subset, value in best_completions(run, size, bound):
                 if not exceeds(bound, value):
                     return run.keep(subset, value)
 
@@ -145,7 +151,8 @@ class LVF(Minimal):
     """The Las Vegas filter: the smallest of `draws` random subsets that is as consistent as all the features.
 
     `draws` is 77 d by default, and `tolerance` loosens the bound. We draw a size uniformly up to that of the best so
-    far, since a larger subset cannot win, and then a subset of that size. See `focus` for the binning.
+    far, since a larger subset cannot win, and then a subset of that size. See `focus` for the binning. A draw costs at
+    most O(n d), so the default number O(n d²).
     """
 
     draws: Count | None = None
@@ -171,7 +178,10 @@ class LVF(Minimal):
 
 @selector("qbb", cite="dash1998", fidelity="adapted")
 class QBB(LVF):
-    """Quick branch and bound: `lvf` for at most half the budget, then `abb` from the smallest subsets that it found."""
+    """Quick branch and bound: `lvf` for at most half the budget, then `abb` from the smallest subsets that it found.
+
+    It costs what those two do, and often runs to its budget.
+    """
 
     needs_monotone: ClassVar[bool] = True
 

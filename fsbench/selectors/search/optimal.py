@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 from typing import ClassVar
 
 import numpy as np
@@ -14,13 +14,25 @@ from fsbench.selectors.search.engine import CriterionName, Search, SubsetSearch,
 from fsbench.selectors.search.sequential import float_to_size, grow
 
 
-def best_completions(run: Search, size: int) -> Iterator[tuple[Ints, float]]:
-    """Every subset of a size, the most relevant features first. Of those that differ only in the last, the best."""
-    columns = run.by_relevance
-    for start in combinations(range(len(columns) - 1), size - 1):
-        base, rest = columns[list(start)], columns[start[-1] + 1 if start else 0 :]
-        values = run.J.added(base, rest)
-        yield np.append(base, rest[best := run.J.best(values)]), values[best]
+def best_completions(run: Search, size: int, floor: float = -np.inf) -> Iterator[tuple[Ints, float]]:
+    """Every subset of a size, the most relevant features first. Of those that differ only in the last, the best.
+
+    Those that the criterion can tell in bulk to be below `floor` are charged and passed over.
+    """
+    J, columns = run.J, run.by_relevance
+    starts = combinations(range(len(columns) - 1), size - 1)
+    count = 1  # batches grow, so that a search that soon ends wastes little
+    while len(batch := np.array(list(islice(starts, count)), np.int64)):
+        ceilings = J.ceilings(columns, batch) if count > 1 and floor > -np.inf else np.full(len(batch), np.inf)
+        firsts = batch.max(axis=1, initial=-1) + 1
+        for base, first, ceiling in zip(columns[batch], firsts.tolist(), ceilings.tolist(), strict=True):
+            rest = columns[first:]
+            if exceeds(floor, ceiling):
+                J.spend(len(rest), J.cost_of_steps(base, rest, True))
+                continue
+            values = J.added(base, rest)
+            yield np.append(base, rest[best := J.best(values)]), values[best]
+        count = min(2 * count, 1 + 2**22 // (run.train.n_rows * len(columns)))
 
 
 def depth_first(root: Iterator[Iterator]) -> None:
@@ -37,7 +49,8 @@ def depth_first(root: Iterator[Iterator]) -> None:
 class Exhaustive(SubsetSearch):
     """Evaluate every subset of the size asked, which takes d choose size evaluations. See `sfs` for the criteria.
 
-    Subsets of the most relevant features come first, so that a search ended by its budget has seen likely ones.
+    Subsets of the most relevant features come first, so that a search ended by its budget has seen likely ones. With
+    kNN an evaluation costs at most O(n² |S|), and all but the smallest searches run to their budget.
     """
 
     def search(self, run: Search) -> None:
@@ -105,7 +118,9 @@ class AdaptiveBranchAndBound(BranchAndBound):
             node = (*gone, *reversed(more))
             if node[-1] == last:  # a single branch is left, so only its leaf matters
                 node = (*node, *range(last + 1, d))
-            value = run.J(subset := np.delete(order, node))
+            kept = np.ones(d, bool)
+            kept.put(node, False)
+            value = run.J(subset := order[kept])
             if len(subset) == run.size:
                 run.offer(subset, value)
             elif exceeds(value, run.value):

@@ -88,6 +88,7 @@ class SFS(SubsetSearch):
     on the data's shape and never on the machine; for classifiers other than kNN and ML-kNN, about 30,000 subsets in a
     greedy search and 2,000 in any other. If it runs out, the details say so and the runners-up of the last step
     make up the size. A step costs at most O(n² d) with kNN, and O((n + q) d) with multiple correlation.
+    Of sparse data, a step makes dense the features that it starts from, and refuses if they would not fit in memory.
     """
 
     returns: ClassVar[Returns] = "ranking"
@@ -107,7 +108,8 @@ class SBS(SubsetSearch):
     """Sequential backward selection: remove the feature without which the `criterion` is best. See `sfs`.
 
     The last to go ranks first, and a feature's score is J of it with all those ahead of it. It takes d²/2
-    evaluations. If the budget runs out, the features left rank by how much they were missed in the last step.
+    evaluations. If the budget runs out, the features left rank by how much they were missed in the last step. With kNN
+    that is O(n² d²) in all.
     """
 
     returns: ClassVar[Returns] = "ranking"
@@ -131,6 +133,7 @@ class PlusLMinusR(SubsetSearch):
 
     It starts from no feature if `plus` is the greater and from all of them otherwise, and returns the best subset of
     the size asked that it passed. It takes (plus + minus) / |plus - minus| steps, of up to d evaluations, per feature.
+    A step costs what one of `sfs` does.
     """
 
     effort: ClassVar[float] = GREEDY
@@ -158,7 +161,7 @@ class SFFS(SubsetSearch):
     """Floating search: after each step, step back as long as that gives the best subset yet of its size.
 
     `direction: backward` is SBFS, which starts from all features. See `sfs` for the criteria and the budget.
-    It usually takes a few times the evaluations of `sfs`.
+    It usually takes a few times the evaluations of `sfs`. A step costs what one of `sfs` does.
     """
 
     effort: ClassVar[float] = GREEDY
@@ -176,6 +179,7 @@ class BestFirst(SubsetSearch):
     An expansion adds each feature in turn (`forward`), removes each (`backward`, from all features) or does `both`,
     at up to d evaluations. A subset replaces the best one if it gains more than `min_gain`, or is smaller and no
     worse. There are no compound operators, and the folds are not repeated. See `sfs` for the criteria and the budget.
+    An expansion costs a step of `sfs`.
     """
 
     returns: ClassVar[Returns] = "own"

@@ -31,9 +31,8 @@ class Validation(Criterion):
         metrics: Sequence[str | None] = (None,),
         folds: int = 5,
         seed: int | None = None,
-        budget: int | None = None,
     ) -> None:
-        super().__init__(budget)
+        super().__init__()
         self.train, self.judge, self.splitting = train, judge_for(classifier, train.task), (folds, seed)
         if train.task not in self.judge.tasks:
             remedy = "Leave `classifier` out, or choose one that does."

@@ -105,3 +105,12 @@ def test_a_step_equals_the_criterion_of_where_it_leads(name, params):
                 rest = np.setdiff1d(range(12), base)
                 np.testing.assert_allclose(J.added(base, rest), [J([*base, c]) for c in rest], atol=1e-9)
                 np.testing.assert_allclose(J.removed(base, base), [J(list({*base} - {c})) for c in base], atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["consistency", "info_gain", "separated_pairs"])
+def test_a_ceiling_is_the_best_completion(name):
+    X, y = planted(80, 9, classes=3)
+    J, columns = criterion(name, X.round(), y), np.random.default_rng(0).permutation(9)
+    starts = np.array(list(combinations(range(8), 3)))
+    expected = [max(J([*columns[start], last]) for last in columns[start[-1] + 1 :]) for start in starts]
+    np.testing.assert_allclose(J.ceilings(columns, starts), expected)

@@ -54,7 +54,8 @@ def test_removing_a_feature_that_dwarfs_the_others_loses_no_precision():
 
 
 def test_only_new_subsets_are_charged():
-    criterion = Validation(training(*planted()), budget=2)
+    criterion = Validation(training(*planted()))
+    criterion.budget = 2
     first = criterion([1, 4])
     criterion([])
     assert criterion([4, 1]) == first and criterion.details() == {"evaluations": 2}
