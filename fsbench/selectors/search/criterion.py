@@ -32,9 +32,8 @@ class Criterion:
     rounding = 1e-12
     """Values closer than this share of the greater one are tied."""
 
-    def __init__(self) -> None:
-        self.budget: int | None = None
-        self.evaluations, self.exhausted = 0, False
+    def __init__(self, budget: int | None = None) -> None:
+        self.budget, self.evaluations, self.exhausted = budget, 0, False
         self.allowance, self._work = np.inf, 0.0
         self._known: dict[bytes, Any] = {}
         self._steps: dict[tuple[bytes, bytes, bool], Floats] = {}

@@ -52,8 +52,7 @@ class Additive(Criterion):
     """The sum of the features' worths, so the best subset is those above 0. It may give that figure twice."""
 
     def __init__(self, worths, budget, figures=1):
-        super().__init__()
-        self.budget = budget
+        super().__init__(budget)
         self.worths, self.figures = worths, figures
 
     def measure(self, columns):
