@@ -46,6 +46,10 @@ class Criterion:
         """J with each candidate added to `base`, or removed from it."""
         return np.array([np.ravel(self.measure(stepped(base, column, adding)))[0] for column in candidates])
 
+    def ceilings(self, columns: Ints, starts: Ints) -> Floats:
+        """For each row of ascending places in `columns`, a limit to J of those columns with any later one."""
+        return np.full(len(starts), np.inf)
+
     def cost(self, size: int) -> float:
         """A rough count of the operations in one evaluation. `allowance` limits their total.
 
