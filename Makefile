@@ -6,7 +6,7 @@ READY := $(VENV)/.ready
 BUNDLED := zhao2019 hu2008 zhang2020 zhou2022
 DOWNLOADED := zhao2019-full zhang2020-full
 
-.PHONY: reproduce reproduce-all check check-all test lint bench
+.PHONY: reproduce reproduce-all check check-all test test-slow lint bench
 
 reproduce: $(READY)  ## Run the published experiments on bundled data, and rewrite results/
 	for name in $(BUNDLED); do $(BIN)/fsbench run $$name || exit; done
@@ -21,7 +21,10 @@ check-all: check
 	$(BIN)/fsbench check $(DOWNLOADED)
 
 test: $(READY)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
+
+test-slow: $(READY)  ## The peak memory of every method
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from importlib import import_module
 from pathlib import Path
 
@@ -19,6 +20,7 @@ NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).paren
 def main(names: tuple[str, ...], wanted: tuple[str, ...]) -> None:
     from benchmarks import inputs, table
 
+    warnings.simplefilter("ignore")  # the peers' solvers warn at every repeat
     inputs.wanted += wanted
     rows = []
     for name in names or NAMES:

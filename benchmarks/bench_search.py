@@ -2,7 +2,7 @@
 
 A peer would take hours over a whole search. It is timed, and its answer compared, on a search among a few columns,
 and that time is scaled by the number of subsets that the whole search evaluates. Its subsets are then small ones,
-which are its quickest, so the ratios are understated.
+which are its quickest, so the ratios are understated. On sparse inputs the search picks two features.
 """
 
 import time
@@ -68,7 +68,7 @@ def compare(work: str, data: Input, method: Any, peers: dict[str, Peer], target:
 
 def rows() -> Iterator[Row]:
     for data in inputs.single():
-        size = 5 if data.kind == "sparse" else shapes.n_select(data.X.shape[1])
+        size = 2 if data.kind == "sparse" else shapes.n_select(data.X.shape[1])
         peers, target = (
             {"scikit-learn": scikit, "mlxtend": mlxtend_forward},
             100 if data.kind in ("small", "wide") else 5,

@@ -43,7 +43,7 @@ def _row(data: inputs.Input, file: Path, name: str, peer: str, words: list[str])
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         (script := Path(folder, "jmi.R")).write_text(PRAZNIK)
-        for data in inputs.single():
+        for data in (data for data in inputs.single() if data.name != "synthetic"):
             data.write_csv(file := Path(folder, "data.csv"))
             row = partial(_row, data)
             for name, (peer, call) in SCRIPTS.items():

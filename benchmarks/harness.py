@@ -53,7 +53,7 @@ def _memory(field: str) -> float:
     return int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
-def measure(work: Callable[[], Any], budget: float = 0.4) -> Timed:
+def measure(work: Callable[[], Any], budget: float = 0.15) -> Timed:
     """The least time of some repeats. The first call warms up, and is the only one if it takes over two seconds."""
     ctypes.CDLL(None).malloc_trim(0)  # or memory freed earlier would hide what this needs
     Path("/proc/self/clear_refs").write_text("5")
@@ -86,6 +86,11 @@ def race(
     """`same` compares the two answers, or says why they cannot be the same."""
     ours()  # compiles
     mine, other = measure(ours), measure(theirs)
+    for _ in range(2):  # in turns, since a shared machine's speed drifts
+        if mine.seconds < 0.2:
+            mine = mine._replace(seconds=min(mine.seconds, measure(ours).seconds))
+        if other.seconds < 0.2 and not np.isnan(other.megabytes):
+            other = other._replace(seconds=min(other.seconds, measure(theirs).seconds))
     agreement = same if isinstance(same, str) else "same" if same(mine.answer, other.answer) else "DIFFERENT"
     return Row(work, data, peer, mine.seconds, other.seconds, target, mine.megabytes, agreement)
 

@@ -22,7 +22,7 @@ SINGLE = {
     "square": ((2000, 500, 2), "madelon"),
     "wide": ((100, 10_000, 2), "prostate_ge"),
     "sparse": ((4000, 2500, 8), "pcmac"),
-    "untuned": ((3100, 170, 4), "yale"),
+    "untuned": ((3100, 170, 4), "warpar10p"),
 }
 MULTI = {
     "small": ((208, 60, 6), "emotions"),

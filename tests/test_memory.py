@@ -18,7 +18,6 @@ from fsbench.classifiers import CLASSIFIERS
 from fsbench.data import limits, pieces
 from fsbench.data.training import Training
 from fsbench.errors import InputError
-from fsbench.methods import memory
 from fsbench.selectors import SELECTORS, Selector
 from fsbench.selectors.information import codes, nearest
 from fsbench.selectors.regression import graphs
@@ -87,6 +86,7 @@ def cases():
                 yield pytest.param(declaration, shape, id=f"{registry.kind}-{declaration.name}-{shape}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("declaration", "shape"), list(cases()))
 def test_peak_memory(declaration, shape, monkeypatch):
     method, task = brief(declaration), declaration.tasks[-1]
@@ -147,7 +147,7 @@ def small_is_large(monkeypatch):
     def chunks(train, columns):
         return (columns[start : start + 32] for start in range(0, len(columns), 32))
 
-    monkeypatch.setattr(memory, "DENSE_CELLS", 0)
+    monkeypatch.setattr(limits, "DENSE_CELLS", 0)
     monkeypatch.setattr(graphs, "_CELLS", 2000)
     monkeypatch.setattr(pieces, "CELLS", 2000)
     monkeypatch.setattr(nearest, "chunks", chunks)
@@ -177,7 +177,7 @@ def test_a_selector_that_stays_sparse_gives_the_dense_result(name, params):
     method = make_selector(name, **params)
     for task in method.tasks:
         train = rows(60, 70, task)
-        assert memory.stays_sparse(train.matrix)
+        assert limits.stays_sparse(train.matrix)
         found, expected = method.select(train), method.select(replace(train, matrix=train.matrix.toarray()))
         np.testing.assert_array_equal(found.order, expected.order)
         np.testing.assert_allclose(found.scores, expected.scores, atol=1e-7)
@@ -189,7 +189,7 @@ def test_a_graph_of_columns_breaks_ties_as_a_dense_search_does(monkeypatch):
     X = sparse.random_array((100, 1000), density=0.03, rng=0, format="csr").ceil()
     design = Design.of(X, centre=True)
     expected = graphs.column_graph(design, 5)
-    monkeypatch.setattr(memory, "DENSE_CELLS", 0)
+    monkeypatch.setattr(limits, "DENSE_CELLS", 0)
     monkeypatch.setattr(graphs, "_CELLS", 100 * 400)
     assert (graphs.column_graph(design, 5) != expected).nnz == 0
 

@@ -12,13 +12,13 @@ from fsbench.arrays import Ints, Matrix
 from fsbench.classifiers.base import Model, classifier, decide
 from fsbench.classifiers.knn import KNN
 from fsbench.classifiers.transformation import OverBase
+from fsbench.data.limits import stays_sparse
 from fsbench.data.preparation import filled, imputed, typical_values
 from fsbench.data.training import Training, dense
 from fsbench.evaluation.outcome import Prediction
 from fsbench.kernels import lanes
 from fsbench.kernels.chain import chain_votes
 from fsbench.kernels.distance import caps_of
-from fsbench.methods.memory import stays_sparse
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ def neighbours(
 
     Euclidean distances come squared; unless `measured`, they may be mere upper limits. Two nominal values differ by
     0 or 1, and missing values are imputed. With no queries, each training row is one and is not its own neighbour.
-    k is cut to the rows there are.
+    k is cut to the rows there are, and they come in no order.
     """
     n, squared = train.n_rows, metric == "euclidean"
     own, k = (np.arange(n), min(k, n - 1)) if queries is None else (np.full(queries.shape[0], -1), min(k, n))

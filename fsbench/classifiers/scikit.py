@@ -12,13 +12,13 @@ from sklearn.utils import get_tags
 
 from fsbench.arrays import Floats, Matrix
 from fsbench.classifiers.base import CLASSIFIERS, Classifier, Model, by_frequency
+from fsbench.data.limits import stays_sparse
 from fsbench.data.preparation import OneHot, one_hot
 from fsbench.data.training import Training, dense
 from fsbench.errors import InputError
 from fsbench.evaluation.outcome import Prediction
 from fsbench.methods.bibliography import BIBLIOGRAPHY
 from fsbench.methods.foreign import Adopted, construct, own_copy, seeded
-from fsbench.methods.memory import stays_sparse
 from fsbench.methods.plugins import load_reference
 from fsbench.registry import ANY_TASK, MULTILABEL, SINGLE, Task
 

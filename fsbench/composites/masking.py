@@ -9,12 +9,12 @@ from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.classifiers.base import Model
 from fsbench.classifiers.cotraining import MeanPosterior
 from fsbench.classifiers.mlknn import MLkNNModel
+from fsbench.data.limits import check_room
 from fsbench.data.preparation import filled, imputed, typical_values
 from fsbench.data.training import dense
 from fsbench.evaluation.outcome import Prediction
 from fsbench.kernels.distance import caps_of
 from fsbench.kernels.masking import add_distances, nearest_when_masked
-from fsbench.methods.memory import check_room
 
 _CELLS = 2**22
 """The size of a batch's working arrays."""

@@ -30,8 +30,8 @@ class Dataset:
     """The classes in declared order, or the labels."""
     target_name: str = "class"
     groups: Ints | None = None
-    groups_stated: bool = True
-    """False if the groups were found, and so cannot overrule a split that the user gives."""
+    groups_found: str = ""
+    """If the groups were found rather than stated, the note that says so. They overrule no split of the user's."""
     n_train: int | None = None
     """With a given split, the number of training rows. They come first."""
     parents: Ints | None = None

@@ -3,9 +3,14 @@
 import os
 from pathlib import Path
 
+from scipy import sparse
+
+from fsbench.arrays import Matrix
 from fsbench.errors import InputError
 
 MEGABYTE = 2**20
+DENSE_CELLS = 2**22
+"""Up to this many cells, 34 MB, a dense copy is harmless and often quicker."""
 
 
 def _free_memory() -> int:
@@ -30,9 +35,17 @@ def check_unpacked(path: Path, packed: int, unpacked: int) -> None:
         )
 
 
+def stays_sparse(matrix: Matrix) -> bool:
+    """Whether a dense copy would be large, and several times the size of the matrix."""
+    return sparse.issparse(matrix) and matrix.shape[0] * matrix.shape[1] > max(DENSE_CELLS, 5 * matrix.nnz)
+
+
+def check_room(cells: int, what: str, remedy: str = "First keep fewer features with a method such as mim.") -> None:
+    """Refuse so many float64 values at once if they would not fit."""
+    if 8 * cells > 256 * MEGABYTE and 8 * cells > _free_memory():
+        raise InputError(f"{what} would take about {cells / 2**27:,.1f} GB, more than is free. {remedy}")
+
+
 def check_dense(rows: int, columns: int) -> None:
-    if (needed := 8 * rows * columns) > 256 * MEGABYTE and needed > (free := _free_memory()):
-        raise InputError(
-            f"a dense table of {rows:,} × {columns:,} needs {needed / 2**30:,.1f} GB, and {free / 2**30:.1f} GB are "
-            "free. Keep the data sparse, or first reduce it with a method that takes sparse data, such as mim."
-        )
+    remedy = "Keep the data sparse, or first reduce it with a method that takes sparse data, such as mim."
+    check_room(rows * columns, f"a dense table of {rows:,} × {columns:,}", remedy)

@@ -107,7 +107,7 @@ def screened(dataset: Dataset) -> Dataset:
     else:
         return rest
     note = f"{why} stay together in folds and resamples." + " If they are unrelated, `drop` the column." * bool(named)
-    return replace(rest, groups=groups, groups_stated=False, notes=(*rest.notes, note))
+    return replace(rest, groups=groups, groups_found=note, notes=(*rest.notes, note))
 
 
 def _without(dataset: Dataset, found: dict[str, list[str]]) -> Dataset:

@@ -39,7 +39,6 @@ def make_splits(validation: Validation, dataset: Dataset, seed: int) -> list[Spl
         raise InputError("there is no given split. Add a `test` file, or use kfold or holdout.", "method")
     else:
         made = [Split(np.arange(dataset.n_train), np.arange(dataset.n_train, len(y)))]
-    groups = groups if dataset.groups_stated else None
     if groups is not None and any(np.isin(groups[split.test], groups[split.train]).any() for split in made):
         raise InputError("a group has both training and test rows. Use kfold or holdout, or remove `groups`.", "method")
     return made

@@ -1,7 +1,4 @@
-"""What one feature adds to a distance: the squared or absolute difference, limited to the feature's cap.
-
-Other kernels compile these in, so after editing this file delete `__pycache__` here.
-"""
+"""What one feature adds to a distance: the squared or absolute difference, limited to the feature's cap."""
 
 from typing import Any
 

@@ -2,7 +2,7 @@
 
 No `fastmath`: matching Weka and Mulan depends on the order of floating-point sums.
 Numba's cache notices edits to a kernel's own file only, so a kernel and its helpers share a file.
-After editing `lanes.py`, delete `__pycache__` here.
+After editing the two exceptions, `lanes.py` and `distance.py`, delete `__pycache__` here.
 """
 
 from collections.abc import Callable

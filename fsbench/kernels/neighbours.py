@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
+from fsbench.kernels.distance import term, terms
 from fsbench.kernels.jit import helper, kernel
 from fsbench.kernels.lanes import (
     WIDTH,
@@ -13,8 +14,6 @@ from fsbench.kernels.lanes import (
     below,
     load,
     lowest_bit,
-    magnitude,
-    minimum,
     narrowed,
     spread,
     store,
@@ -78,7 +77,7 @@ def nearest(
                     skip[q, block] |= 1 << lane
                     for f in range(begin, end):
                         gap = train[block, f, lane] - queries[first + q, f]
-                        gaps[q, slot] += min(gap * gap if squared else abs(gap), caps[f])
+                        gaps[q, slot] += term(gap, squared, caps[f])
                 if own[first + q] >= 0:
                     skip[q, own[first + q] // WIDTH] |= 1 << own[first + q] % WIDTH
                 last[q] = _farthest(gaps, rows, q)
@@ -88,7 +87,7 @@ def nearest(
                     total = load(totals, q * n + start) if s else spread(0.0)
                     for f in range(begin, end):
                         step = load(train, (block * d + f) * WIDTH) - spread(queries[first + q, f])
-                        total = total + minimum(step * step if squared else magnitude(step), spread(caps[f]))
+                        total = total + terms(step, squared, spread(caps[f]))
                     store(totals, q * n + start, total)
                     slot = last[q]
                     bound = spread(gaps[q, slot])
@@ -109,23 +108,18 @@ def nearest(
 
 
 @helper
-def _term(gap: float, squared: bool, cap: float) -> float:
-    return min(gap * gap if squared else abs(gap), cap)
-
-
-@helper
 def _distance(train: Rows, row: int, queries: Rows, q: int, caps: Floats, squared: bool) -> float:
     """The sum that `nearest` makes, to the last bit: a feature that is 0 in both rows adds exactly nothing."""
     i, i_end, j, j_end = train.starts[row], train.starts[row + 1], queries.starts[q], queries.starts[q + 1]
     total, d = 0.0, len(caps)
     if len(train.features) < len(train.values):
         for f in range(d):
-            total += _term(train.values[np.uint64(i + f)] - queries.values[np.uint64(j + f)], squared, caps[f])
+            total += term(train.values[np.uint64(i + f)] - queries.values[np.uint64(j + f)], squared, caps[f])
         return total
     while i < i_end or j < j_end:
         f, g = train.features[i] if i < i_end else d, queries.features[j] if j < j_end else d
         gap = (train.values[i] if f <= g else 0.0) - (queries.values[j] if g <= f else 0.0)
-        total += _term(gap, squared, caps[min(f, g)])
+        total += term(gap, squared, caps[min(f, g)])
         i, j = i + (f <= g), j + (g <= f)
     return total
 
@@ -196,9 +190,9 @@ def sparse_products(
                     x, g = train.values[j], np.uint32(train.features[j])
                     theirs, cap = widened(load(table, place[g])), spread(caps[g])
                     step = spread(x) - theirs
-                    alone = minimum(theirs * theirs if squared else magnitude(theirs), cap)
-                    joint = minimum(step * step if squared else magnitude(step), cap)
-                    total = total + (alone + spread(_term(x, squared, caps[g])) - joint)
+                    alone = terms(theirs, squared, cap)
+                    joint = terms(step, squared, cap)
+                    total = total + (alone + spread(term(x, squared, caps[g])) - joint)
                 product = narrowed(total * spread(0.5))
             store(out, i * out.shape[1] + group, product)
         for j in range(queries.starts[begin], queries.starts[end]):

@@ -76,6 +76,20 @@ def sparse_group_sums(
 
 
 @kernel
+def column_products(values: Floats, columns: Ints, starts: Ints, places: Ints, products: Floats) -> None:
+    """Add up the products of the columns of a CSR matrix that have a place, which is -1 for the others."""
+    held, own = np.empty(len(products) + 1, np.uint64), np.empty(len(products) + 1)
+    for row in range(len(starts) - 1):
+        count = 0
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            held[count], own[count] = places[columns[at]], values[at]
+            count += places[columns[at]] >= 0
+        for i in range(count):
+            for j in range(count):
+                products[held[i], held[j]] += own[i] * own[j]
+
+
+@kernel
 def pair_sums(X: Floats, pairs: Ints, weights: Floats, total: Floats) -> None:
     """Add to `total` each pair of rows' weighted squared differences."""
     for i in range(len(pairs)):

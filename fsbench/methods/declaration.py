@@ -63,6 +63,8 @@ class Methods(Registry[Declaration]):
     def __getitem__(self, name: str) -> Declaration:
         if ":" in name:
             return self.adapter(name, name)
+        if name.endswith(".py"):
+            raise InputError(f"say what to use from that file, as in {name}:my_scores.", "name")
         if name not in self.items:
             import_methods(self.kind, name)
         if name not in self.items and name in self.installed():  # which also imports the rest, with their aliases

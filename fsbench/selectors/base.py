@@ -63,6 +63,11 @@ class Selection:
         return train.with_columns(self.order) if self.project is None else train.with_matrix(self.apply(train.matrix))
 
 
+def cut_short(note: str) -> dict[str, Any]:
+    """The `details` of a selection that a budget or a limit on iterations ended."""
+    return {"budget_exhausted": True, "note": note}
+
+
 class Selector(SelectorMixin, Method):
     """A subclass implements `pick`."""
 
@@ -113,6 +118,11 @@ class Selector(SelectorMixin, Method):
     def tie_order(self, width: int) -> Ints:
         """The columns in the order in which they win ties."""
         return self.generator("ties").permutation(width) if self.ties == "random" else np.arange(width)
+
+    def varying_and_constant(self, train: Training) -> tuple[Ints, Ints]:
+        """The two kinds of column, each in `tie_order`."""
+        columns = self.tie_order(train.width)
+        return columns[~train.constant[columns]], columns[train.constant[columns]]
 
     def rank(self, scores: Floats, train: Training) -> Selection:
         """All columns by descending score. Constant ones come last, except as Weka does it."""

@@ -7,10 +7,10 @@ from typing import ClassVar, Literal, get_args
 import numpy as np
 
 from fsbench.arrays import Bools, Floats, Ints
+from fsbench.data.limits import check_room
 from fsbench.data.training import Training
 from fsbench.errors import InputError
 from fsbench.kernels.similarity import condense, dissimilarities
-from fsbench.methods.memory import check_room
 from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Returns, Selection, Selector, Size, resolve_size, selector
 from fsbench.selectors.similarity import Correlations, as_numbers
@@ -92,8 +92,7 @@ class KNNC(Selector):
             raise InputError(f"k={self.k} would discard all {data.width} feature(s). Make it smaller.", "params", "k")
 
     def pick(self, train: Training, size: int) -> Selection:
-        columns = self.tie_order(train.width)
-        columns = columns[~train.constant[columns]]
+        columns = self.varying_and_constant(train)[0]
         if len(columns) > 1:
             k = min(resolve_size(self.k, train.width) if isinstance(self.k, float) else self.k, len(columns) - 1)
             features = Correlations.of(as_numbers(train))

@@ -9,11 +9,12 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from fsbench.arrays import Floats, Ints, Matrix
-from fsbench.data.training import Training, dense, take_columns
+from fsbench.data.training import Training, take_columns
 from fsbench.kernels.lasso import descend
+from fsbench.kernels.scatter import column_products, csr_arrays
 from fsbench.parameters import Count, Real, Share
 from fsbench.registry import ANY_TASK, Task
-from fsbench.selectors.base import Selection, Selector, selector
+from fsbench.selectors.base import Selection, Selector, cut_short, selector
 from fsbench.selectors.scatter import column_moments, encoded, per_feature
 from fsbench.selectors.terms.tables import varied_classes
 
@@ -26,7 +27,7 @@ class _Standardised:
 
     def __init__(self, X: Matrix, problems: int) -> None:
         self.n, width = X.shape
-        self.X, (self.mean, squares) = X.tocsc() if sparse.issparse(X) else X, column_moments(X)
+        self.X, (self.mean, squares) = X, column_moments(X)
         # Sums of squares of a sparse column leave rounding where it is constant.
         varies = squares > (1e-13 * self.n * self.mean**2 if sparse.issparse(X) else 0)
         self.factor = np.sqrt(np.divide(self.n, squares, out=np.zeros(width), where=varies))
@@ -37,11 +38,13 @@ class _Standardised:
         self.whole = self._correlations(np.arange(width)) if width <= min(64 * problems, 2048, 2 * self.n) else None
 
     def _correlations(self, columns: Ints) -> Floats:
-        part, mean, factor = take_columns(self.X, columns), self.mean[columns], self.factor[columns]
-        if sparse.issparse(part):
-            products = dense(part.T @ part)
-            products -= np.outer(self.n * mean, mean)
+        mean, factor = self.mean[columns], self.factor[columns]
+        if sparse.issparse(self.X):
+            products, places = np.outer(-self.n * mean, mean), np.full(len(self.mean), -1)
+            places[columns] = np.arange(len(columns))
+            column_products(*csr_arrays(self.X), places, products)
         else:
+            part = take_columns(self.X, columns)
             part -= mean
             products = part.T @ part
         products *= factor / self.n
@@ -60,6 +63,8 @@ class _Standardised:
         used = np.flatnonzero(weights)
         if self.whole is not None:
             return weights[used] @ self.whole[used]
+        if sparse.issparse(self.X):
+            return self.covariances(self.X @ (weights * self.factor))
         return self.covariances(take_columns(self.X, used) @ (weights * self.factor)[used])
 
 
@@ -135,6 +140,6 @@ class Lasso(Selector):
             weights, slopes, converged = _solve(Z, start, alpha, self.iterations)
             total, nearness = total + np.abs(weights), np.maximum(nearness, np.abs(slopes) / alpha)
             if not converged:
-                details = {"budget_exhausted": True, "note": "the lasso did not converge. Raise `iterations`."}
+                details = cut_short("the lasso did not converge. Raise `iterations`.")
         scores = np.where(total > 0, total, np.minimum(nearness - 1, 0))
         return replace(self.rank(per_feature(train, scores, np.maximum), train), details=details)

@@ -141,6 +141,11 @@ class PluginSelector(Selector):
             values = getattr(estimator, attribute)
             if attribute == "coef_":
                 values = np.linalg.norm(np.atleast_2d(dense(values)), axis=0)
+            if attribute == "ranking_" and np.min(values) < 1:
+                raise InputError(
+                    f"{name}.ranking_ must give each column's rank, from 1, as scikit-learn's RFE does. "
+                    "If it lists columns in order, give `scores_` instead."
+                )
             scores = _checked(values, train.width, f"{name}.{attribute}") * (-1 if attribute == "ranking_" else 1)
         ranked = self.rank(scores, train)
         if not hasattr(estimator, "get_support"):

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
+from fsbench.data.limits import stays_sparse
 from fsbench.data.preparation import filled
 from fsbench.data.training import Training, dense
-from fsbench.methods.memory import stays_sparse
 
 
 def as_numbers(train: Training) -> Matrix:

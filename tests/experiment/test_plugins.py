@@ -68,9 +68,20 @@ def test_a_mistake_is_explained_in_the_authors_terms(cli, config, body, message)
     assert (result.exit_code, message in result.stderr) == (1, True), result.stderr
 
 
+def test_an_order_is_not_taken_for_ranks(config):
+    Path("my.py").write_text(
+        "class Order:\n    def fit(self, X, y):\n        self.ranking_ = (-X.var(axis=0)).argsort()\n"
+        "class Ranks:\n    def fit(self, X, y):\n        self.ranking_ = (-X.var(axis=0)).argsort().argsort() + 1\n"
+    )
+    results = fsbench.run(config(selectors=["my.py:Order", "my.py:Ranks", "variance"]))
+    assert "each column's rank, from 1" in results.problems.query("selector == 'my.py:Order'").message.item()
+    assert picks(results, "my.py:Ranks") == picks(results, "variance")
+
+
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
+        ({"name": "my.py"}, "my.py:my_scores"),
         ({"name": "os:system", "params": {"command": "touch ran"}}, "no estimator classes"),
         ({"name": "subprocess:Popen", "params": {"args": ["touch", "ran"]}}, "no estimator classes"),
         ({"name": "numpy:save", "params": {"file": "ran"}}, "not an estimator class"),

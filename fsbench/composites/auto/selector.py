@@ -56,8 +56,7 @@ class Auto(Selector):
         return train if len(rows) == train.n_rows else train.with_rows(rows)
 
     def pick(self, train: Training, size: int) -> Selection:
-        ties = self.tie_order(train.width)
-        columns, constant = ties[~train.constant[ties]], ties[train.constant[ties]]
+        columns, constant = self.varying_and_constant(train)
         regression, neighbours = Regression(train), Neighbours.of(self._sample(train))
         path, opening = forward(regression, neighbours, columns), list[Ints]()
         if neighbours is not None and len(columns) > 1:

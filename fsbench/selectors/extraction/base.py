@@ -13,7 +13,7 @@ from fsbench.data.preparation import OneHot, one_hot
 from fsbench.data.training import Training, dense
 from fsbench.methods.affine import Affine
 from fsbench.registry import ANY_TASK, Task
-from fsbench.selectors.base import Returns, Selection, Selector
+from fsbench.selectors.base import Returns, Selection, Selector, cut_short
 from fsbench.selectors.scatter import encoded
 
 _NOISE = 1e-12
@@ -70,7 +70,7 @@ class Extractor(Selector):
         if mapping.converged:
             return selection
         note = f"{type(self).__name__} stopped before it converged. Raise `iterations`."
-        return replace(selection, details={"budget_exhausted": True, "note": note})
+        return replace(selection, details=cut_short(note))
 
     def seed(self) -> int:
         return int(self.generator().integers(2**32))

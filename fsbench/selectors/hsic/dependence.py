@@ -11,11 +11,11 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Bools, Floats, Ints
+from fsbench.data.limits import check_room
 from fsbench.data.preparation import filled, one_hot
 from fsbench.data.training import Training, dense
 from fsbench.kernels import hsic
 from fsbench.kernels.lanes import WIDTH
-from fsbench.methods.memory import check_room
 from fsbench.selectors.information.binning import chunks
 
 Kernel = Literal["gaussian", "laplacian", "linear"]

@@ -87,10 +87,9 @@ class Stepwise(OfSubsets):
         raise NotImplementedError
 
     def pick(self, train: Training, size: int) -> Selection:
-        columns, scores = self.tie_order(train.width), np.full(train.width, np.nan)
-        constant = train.constant[columns]
-        order = self.search(self.dependence(train), columns[~constant], size, scores)
-        return Selection(np.concatenate([order, columns[constant]]), scores)
+        (varying, constant), scores = self.varying_and_constant(train), np.full(train.width, np.nan)
+        order = self.search(self.dependence(train), varying, size, scores)
+        return Selection(np.concatenate([order, constant]), scores)
 
 
 @selector("fohsic", cite="song2012", fidelity="published")

@@ -8,9 +8,9 @@ from scipy import sparse
 
 from fsbench.arrays import Ints
 from fsbench.data.label_sets import one_per_label
+from fsbench.data.limits import stays_sparse
 from fsbench.data.pieces import dense_pieces
 from fsbench.data.training import Training, shared
-from fsbench.methods.memory import stays_sparse
 from fsbench.selectors.information.binning import Binning, bin_codes, chunks
 
 

@@ -82,10 +82,10 @@ class MarkovBlanket(Binned):
         return others[near[np.argsort(left[near], kind="stable")[:count]]]
 
     def pick(self, train: Training, size: int) -> Selection:
-        information, ties = Conditional(train, self), self.tie_order(train.width)
+        information, (varying, constant) = Conditional(train, self), self.varying_and_constant(train)
         alive, scores, removed = ~train.constant, np.zeros(train.width), list[int]()
         shortlists, blankets = [np.empty(0, np.int64)] * train.width, np.zeros((train.width, 0), np.int64)
-        stale = left = ties[alive[ties]]
+        stale = left = varying
         while len(left):
             if (k := min(self.k, len(left) - 1)) != blankets.shape[1]:
                 stale, blankets = left, np.empty((train.width, k), np.int64)
@@ -99,4 +99,4 @@ class MarkovBlanket(Binned):
             removed.append(worst)
             alive[worst], left = False, left[left != worst]
             stale = left[(blankets[left] == worst).any(axis=1)]
-        return Selection(np.array([*removed[::-1], *ties[train.constant[ties]]], np.int64), scores)
+        return Selection(np.array([*removed[::-1], *constant], np.int64), scores)

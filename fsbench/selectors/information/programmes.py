@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats
+from fsbench.data.limits import check_room
 from fsbench.data.training import Training, shared
-from fsbench.methods.memory import check_room
 from fsbench.parameters import Count, Weight
 from fsbench.selectors.base import Scorer, selector
 from fsbench.selectors.information.binning import Binning

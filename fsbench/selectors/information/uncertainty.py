@@ -74,8 +74,7 @@ class UncertaintyFilter(Binned):
         return as_weka(train) if self.binning == "mdl" else of_tables(self.tables(train))
 
     def candidates(self, train: Training) -> Ints:
-        columns = self.tie_order(train.width)
-        return columns if self.ties == "weka" else columns[~train.constant[columns]]
+        return self.tie_order(train.width) if self.ties == "weka" else self.varying_and_constant(train)[0]
 
 
 @selector("fcbf", cite="yu2003", fidelity="verified")

@@ -11,7 +11,7 @@ from fsbench.classifiers.validating import Folds, Judged
 from fsbench.data.training import Training
 from fsbench.parameters import Count
 from fsbench.registry import ANY_TASK, Task
-from fsbench.selectors.base import Returns, Selection, Selector
+from fsbench.selectors.base import Returns, Selection, Selector, cut_short
 from fsbench.selectors.pareto import import_pymoo
 from fsbench.selectors.population.arena import Arena, Converged
 from fsbench.selectors.sampling import MaxRows, sample_rows
@@ -24,7 +24,7 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 
 def budget_spent(budget: int) -> dict[str, Any]:
     note = f"The search ended at its budget of {budget} evaluations. A larger `budget` may find a better subset."
-    return {"budget_exhausted": True, "note": note}
+    return cut_short(note)
 
 
 class PopulationSearch(Selector):
@@ -56,8 +56,7 @@ class PopulationSearch(Selector):
         return {"fitness": -float(arena.standings()[1][0, 0])}
 
     def pick(self, train: Training, size: int) -> Selection:
-        columns, scores = self.tie_order(train.width), np.full(train.width, np.nan)
-        varying, constant = columns[~train.constant[columns]], columns[train.constant[columns]]
+        (varying, constant), scores = self.varying_and_constant(train), np.full(train.width, np.nan)
         fewest = size if self.returns == "subset" else 1
         if not len(varying):
             return Selection(constant[:fewest], scores)

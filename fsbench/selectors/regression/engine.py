@@ -11,7 +11,7 @@ from fsbench.arrays import Floats
 from fsbench.data.training import Training, shared
 from fsbench.parameters import Count, Real, Weight
 from fsbench.registry import ANY_TASK, Task
-from fsbench.selectors.base import Selection, Selector
+from fsbench.selectors.base import Selection, Selector, cut_short
 from fsbench.selectors.regression.design import row_norms, row_squares, sources
 
 Positive = Annotated[Real, Field(gt=0)]
@@ -70,7 +70,7 @@ class SparseRegression(Selector):
                 note = (
                     f"{type(self).__name__} had not converged after {self.iterations} iterations. Raise `iterations`."
                 )
-                details |= {"budget_exhausted": True, "note": note}
+                details |= cut_short(note)
             scores = _by_feature(train, last)
         return Selection(self.rank(scores, train).order, scores, details)
 

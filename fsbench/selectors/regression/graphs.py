@@ -7,8 +7,8 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.classifiers.neighbours import neighbours
+from fsbench.data.limits import stays_sparse
 from fsbench.data.training import Training, dense, shared_by_labels
-from fsbench.methods.memory import stays_sparse
 from fsbench.selectors.regression.design import Design, row_norms
 
 _CELLS = 2**20

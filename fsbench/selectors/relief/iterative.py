@@ -8,7 +8,7 @@ from pydantic import Field
 from fsbench.arrays import Floats, Ints
 from fsbench.data.training import Training
 from fsbench.parameters import Count, Real, Weight
-from fsbench.selectors.base import Selection, Selector, selector
+from fsbench.selectors.base import Selection, Selector, cut_short, selector
 from fsbench.selectors.relief.single_label import miss_shares
 from fsbench.selectors.relief.space import Pairs, relief_space
 
@@ -85,7 +85,7 @@ class IRelief(Iterative):
             if np.abs(weights - before).sum() < self.tolerance or not weights.any():
                 return Selection(self.rank(scores, train).order, scores, {"iterations": done})
         note = f"The weights had not settled after {done} iterations. Raise `iterations` or `sigma`."
-        details = {"iterations": done, "budget_exhausted": True, "note": note}
+        details = {"iterations": done} | cut_short(note)
         return Selection(self.rank(scores, train).order, scores, details)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
+from fsbench.data.limits import stays_sparse
 from fsbench.data.preparation import filled, one_hot
 from fsbench.data.training import Training, dense, shared, take_columns
-from fsbench.methods.memory import stays_sparse
 
 
 def _by_column(matrix: Matrix) -> Matrix:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
+from fsbench.selectors.base import cut_short
 
 Columns: TypeAlias = Ints | Sequence[int]
 
@@ -115,7 +116,7 @@ class Criterion:
             note = (
                 f"The budget ended the search after {self.evaluations:,} evaluations. Set a higher `budget` to go on."
             )
-            found |= {"budget_exhausted": True, "note": note}
+            found |= cut_short(note)
         return found
 
 

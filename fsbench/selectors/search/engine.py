@@ -118,9 +118,8 @@ class Searching(Selector):
         return self.effort
 
     def pick(self, train: Training, size: int) -> Selection:
-        J, columns = self.measure(train), self.tie_order(train.width)
+        J, (pool, constant) = self.measure(train), self.varying_and_constant(train)
         J.budget, J.allowance = self.budget, self.allowance(J) if self.budget is None else np.inf
-        pool = columns[~train.constant[columns]]
         run = Search(J, train, pool, min(size, len(pool)), self.supervised)
         if len(pool):
             with suppress(BudgetSpent):
@@ -129,7 +128,7 @@ class Searching(Selector):
         wanted = size if self.returns != "own" else 1
         if len(order) < wanted:
             spare = run.by_relevance if run.runners_up is None else run.runners_up
-            order = np.concatenate([order, run.among(spare, order, False), columns[train.constant[columns]]])[:wanted]
+            order = np.concatenate([order, run.among(spare, order, False), constant])[:wanted]
         elif np.isfinite(run.value) and len(order) <= size:
             run.details["criterion"] = run.value
         scores = np.full(train.width, np.nan)

@@ -9,12 +9,12 @@ from fsbench.classifiers.base import Classifier
 from fsbench.classifiers.knn import KNN
 from fsbench.classifiers.mlknn import MLkNN, label_votes
 from fsbench.classifiers.neighbours import neighbours
+from fsbench.data.limits import stays_sparse
 from fsbench.data.training import Training, dense
 from fsbench.kernels import lanes
 from fsbench.kernels.distance import caps_of
 from fsbench.kernels.fold_neighbours import step_neighbours, subset_neighbours
 from fsbench.kernels.fold_votes import knn_hits, mlknn_scores
-from fsbench.methods.memory import stays_sparse
 from fsbench.selectors.search.columns import filled_columns
 
 FEW = 2

@@ -9,8 +9,8 @@ from scipy.linalg import blas, lapack
 
 from fsbench.arrays import Floats, Ints
 from fsbench.data.label_sets import one_per_label
+from fsbench.data.limits import stays_sparse
 from fsbench.data.training import Training, shared
-from fsbench.methods.memory import stays_sparse
 from fsbench.selectors.scatter import class_scatter
 from fsbench.selectors.search.columns import centred
 from fsbench.selectors.search.criterion import CALL, Criterion

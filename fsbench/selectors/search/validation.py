@@ -69,7 +69,7 @@ class Validation(Criterion):
 
     def measure(self, columns: Ints) -> Floats:
         # Over many columns, kNN's own search by matrix products is quicker, and finds the same neighbours.
-        large = len(columns) >= 48 and self.train.n_rows**2 * len(columns) >= 2e7
+        large = len(columns) >= 16 and self.train.n_rows**2 * len(columns) >= 2e7
         by_products = large and self._counts_hits and self.train.complete
         if self.lazy is not None and len(columns) and not by_products:
             return self._of_neighbours(self.lazy, self.lazy.neighbours(columns))[0]

@@ -30,8 +30,7 @@ class TermSelector(Scorer):
 
     def class_lists(self, scores: Floats, train: Training) -> Ints:
         """For each class, the terms that are not constant, by descending score."""
-        columns = self.tie_order(train.width)
-        columns = columns[~train.constant[columns]]
+        columns = self.varying_and_constant(train)[0]
         return columns[np.argsort(-scores[:, columns], axis=1, kind="stable")]
 
 
