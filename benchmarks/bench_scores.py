@@ -48,9 +48,13 @@ def their_rfe(X: Floats, y: Ints, step: int, **options: float) -> Ints:
     return RFE(LinearSVC(**options), n_features_to_select=1, step=step).fit(X, y).ranking_
 
 
-def same_rounds(X: Floats, y: Ints, step: int, ours: Ints, _: Ints) -> bool:
-    """Whether each step drops the same features. The peer is timed at its default tolerance, which is too loose."""
-    return bool((np.diff(their_rfe(X, y, step, tol=1e-9)[ours]) >= 0).all())
+def same_rounds(X: Floats, y: Ints, step: int, ours: Ints, theirs: Ints) -> bool:
+    """Whether each step drops the same features.
+
+    The peer is timed at its default tolerance. That is what we use on sparse data, and too loose for our exact solver.
+    """
+    ranks = theirs if sparse.issparse(X) else their_rfe(X, y, step, tol=1e-9)
+    return bool((np.diff(ranks[ours]) >= 0).all())
 
 
 def their_laplacian(X: Floats, heat: float) -> Ints:

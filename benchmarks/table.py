@@ -7,7 +7,7 @@ from benchmarks.inputs import KINDS
 
 
 def _seconds(value: float) -> str:
-    return f"{value * 1000:.3g} ms" if value < 1 else f"{value:,.0f} s" if value >= 100 else f"{value:.3g} s"
+    return f"{value * 1000:.3g} ms" if value < 0.999 else f"{value:,.0f} s" if value >= 100 else f"{value:.3g} s"
 
 
 def _ratio(row: Row) -> str:

@@ -102,9 +102,10 @@ def term_tables(train: Training, presence: Presence) -> Tables:
     """A row for each of `varied_classes`."""
     present, classes = occurrences(train, presence), varied_classes(train)
     if sparse.issparse(present):
-        rows, groups = map(np.ascontiguousarray, np.nonzero(train.Y[:, classes]))
+        rows, groups = np.divmod(np.flatnonzero(train.Y[:, classes].view(bool)), len(classes))
         A = np.zeros((len(classes), train.width))
         add_rows(*csr_arrays(present), rows, groups, A)
     else:
         A = (train.Y[:, classes].T.astype(present.dtype) @ present).astype(float)
-    return Tables(A, frequencies(train, presence), train.class_sizes[classes, None].astype(float), train.n_rows)
+    with_term = A.sum(axis=0) if train.task == "single" and len(classes) else frequencies(train, presence)
+    return Tables(A, with_term, train.class_sizes[classes, None].astype(float), train.n_rows)
