@@ -1,6 +1,8 @@
 """Whole runs on two cores: Zhao's protocol beside Weka, and a comparison beside a scikit-learn loop.
 
-Through Python, the imports are left out on both sides. The small input of Zhao's protocol is all three small sets.
+Through Python, the imports are left out on both sides, and the memory shown is the command's. The loop's time
+includes fast-select's compiling, which it repeats in every process. The small input of Zhao's protocol is all three
+small sets.
 """
 
 import gzip
@@ -87,7 +89,9 @@ def zhao(folder: Path) -> Iterator[Row]:
 def pipelines(folder: Path) -> Iterator[Row]:
     for data in inputs.single():
         data = data.corner(1000) if data.kind == "sparse" else data
-        np.savez(file := folder / "data.npz", X=data.dense, y=data.y)
+        # A little noise keeps distances from tying, which each tool settles in its own way.
+        noise = np.random.default_rng(0).normal(0, 1e-6, data.X.shape) * (data.kind != "sparse")
+        np.savez(file := folder / "data.npz", X=data.dense + noise * data.dense.std(axis=0), y=data.y)
         config = {"datasets": [str(file)], "selectors": ["anova_f", "relieff"], "n_features": SIZES, "ties": "first"}
         config["metrics"] = ["accuracy"]
         ours = run(config, folder, 2)

@@ -52,7 +52,11 @@ def rows() -> Iterator[Row]:
         part, work = data.corner(columns=1000), "`cfs`, on at most 1,000 columns"
         cfs = partial(subset, "cfs", part.X, part.y)
         yield race(work, part, "Weka", cfs, partial(weka.fit, "CFS", part.dense, part.y), target=3)
-        yield race(work, part, "fast-select", cfs, partial(fast_select_cfs, part.dense, part.y), OTHER_BINS, 3)
+        theirs = partial(fast_select_cfs, part.dense, part.y)
+        yield race(work, part, "fast-select", cfs, theirs, OTHER_BINS, 3)
+        cfs = partial(cfs, binning="equal_width", bins=10, locally_predictive=False)
+        same: Any = "it bins counts that we take as codes" if data.name == "pcmac" else np.array_equal
+        yield race("The same, with fast-select's settings", part, "fast-select", cfs, theirs, same, 3)
         part, work = data.corner(columns=60), "`fcbf`, on at most 60 columns"
         codes, y = shapes.discretise(part.X), data.y
         fcbf = partial(subset, "fcbf", codes, y, binning="equal_width")

@@ -206,6 +206,7 @@ def lower_bounds(
     xlogx: Floats,
     pivots: Ints,
     order: Ints,
+    ceilings: Floats,
     tolerance: float,
     applied: Ints,
     bounds: Floats,
@@ -213,9 +214,12 @@ def lower_bounds(
     """Lower `bounds[f]` to I(f;y|s) for each of `pivots[applied[f]:]`, but only while f could still be the best.
 
     Feature f's bins are `bins[f, 1]` rows of `masks` from `bins[f, 0]` on. Class c's rows lie in the words `spans[c]`.
+    `ceilings` falls along `order`, and no bound is above it.
     """
     best, by_bin = -np.inf, np.zeros(64 * masks.shape[1], np.int64)
     for f in order:
+        if ceilings[f] < best - tolerance:
+            break
         while bounds[f] >= best - tolerance and applied[f] < len(pivots):
             bounds[f] = min(bounds[f], _conditional(masks, bins, f, pivots[applied[f]], classes, spans, xlogx, by_bin))
             applied[f] += 1

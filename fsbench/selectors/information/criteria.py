@@ -128,7 +128,7 @@ class CMIM(GreedyInformation):
         while True:
             yield bounds[progress.waiting]
             bounds[progress.picked[-1]], applied[progress.picked[-1]] = -np.inf, train.width
-            lower(np.array(progress.picked), order, TIE, applied, bounds)
+            lower(np.array(progress.picked), order, info.relevance, TIE, applied, bounds)
 
 
 def over_targets(values: Floats) -> Floats:

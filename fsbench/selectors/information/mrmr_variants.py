@@ -100,8 +100,8 @@ class NewMRMR(Binned, MeanRedundancy):
     The survey names none of the paper's four relevance and two redundancy measures, so the choice is ours. Either
     may be `mutual_information`, `symmetrical_uncertainty` or `correlation`: |r| between features, and with the class
     the correlation ratio, which is |r| for two classes. Relevance may also be `anova_f`, which is not on the scale of
-    any redundancy and so goes with the `scheme` `quotient`; that takes a redundancy to be at least 0.001.
-    Relevance is averaged over labels. Each pick costs O(n d).
+    any redundancy and so goes with the `scheme` `quotient`; that takes each pair's redundancy to be at least
+    0.001, as mrmrs does. Relevance is averaged over labels. Each pick costs O(n d).
     """
 
     relevance: Literal["symmetrical_uncertainty", "mutual_information", "correlation", "anova_f"] = (
@@ -130,10 +130,11 @@ class NewMRMR(Binned, MeanRedundancy):
         return lambda s, others: np.abs(correlations.rows(slice(s, s + 1))[0, others])
 
     def measures(self, train: Training) -> tuple[Floats, Redundancies]:
-        return self._relevance(train), self._redundancy(train)
+        redundancy, floor = self._redundancy(train), 1e-3 if self.scheme == "quotient" else -np.inf
+        return self._relevance(train), lambda s, others: np.maximum(redundancy(s, others), floor)
 
     def weigh(self, relevance: Floats, redundancy: Floats) -> Floats:
-        return relevance - redundancy if self.scheme == "difference" else relevance / np.maximum(redundancy, 1e-3)
+        return relevance - redundancy if self.scheme == "difference" else relevance / redundancy
 
 
 def balanced_clusters(points: Floats, count: int, rng: np.random.Generator) -> Ints:

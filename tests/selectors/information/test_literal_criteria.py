@@ -128,9 +128,10 @@ def test_new_mrmr(relevance, redundancy):
 @pytest.mark.parametrize("width", [10, 140])
 def test_new_mrmr_as_f_over_correlation(width):
     X, y = planted(80, width, classes=3)
-    F, r = f_classif(X, y)[0], abs(np.corrcoef(X.T))
+    X[:, 1] -= np.polyfit(X[:, 0], X[:, 1], 1)[0] * X[:, 0]  # a pair whose correlation is below the floor
+    F, r = f_classif(X, y)[0], np.maximum(abs(np.corrcoef(X.T)), 1e-3)
     fitted = fit("new_mrmr", X, y, relevance="anova_f", redundancy="correlation", scheme="quotient")
-    assert_greedy(fitted, lambda f, S: F[f] / (max(r[f, S].mean(), 1e-3) if S else 1))
+    assert_greedy(fitted, lambda f, S: F[f] / (r[f, S].mean() if S else 1))
 
 
 def test_granular_mrmr_finds_the_groups_of_labels_and_takes_turns():
