@@ -13,6 +13,7 @@ from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.training import dense
 
 OTHER_BINS = "it cuts into equal widths, which is less work than MDL"
+FEW_VALUES = "it also bins columns of at most ten values, which we leave as they are"
 TRUNCATES = "it truncates SU to an integer before ranking"
 F_OVER_R = {"relevance": "anova_f", "redundancy": "correlation", "scheme": "quotient"}
 
@@ -55,7 +56,7 @@ def rows() -> Iterator[Row]:
         theirs = partial(fast_select_cfs, part.dense, part.y)
         yield race(work, part, "fast-select", cfs, theirs, OTHER_BINS, 3)
         cfs = partial(cfs, binning="equal_width", bins=10, locally_predictive=False)
-        same: Any = "it bins counts that we take as codes" if data.name == "pcmac" else np.array_equal
+        same: Any = FEW_VALUES if data.name in ("pcmac", "prostate_ge") else np.array_equal
         yield race("The same, with fast-select's settings", part, "fast-select", cfs, theirs, same, 3)
         part, work = data.corner(columns=60), "`fcbf`, on at most 60 columns"
         codes, y = shapes.discretise(part.X), data.y

@@ -12,6 +12,9 @@ from fsbench.kernels.lanes import WIDTH, at_most, below, load, lowest_bit, maxim
 TILE = 8
 """So many queries share each block while it is in the cache."""
 
+STALE = 32
+"""After looking at so many rows, a search narrows its reach to what it has found."""
+
 
 @helper
 def _distances(blocks: Floats, caps: Floats, squared: bool, query: int, tile: Floats) -> Floats:
@@ -116,6 +119,7 @@ def step_neighbours(
     tile, allowed = np.empty((TILE, len(blocks) * WIDTH)), np.empty(len(blocks), np.int64)
     gaps, rows, filled = np.empty(seeds), np.empty(seeds, np.int64), np.empty(WIDTH, np.int64)
     least, totals, listed = np.empty(k * WIDTH), np.empty(n * WIDTH), np.empty(n, np.int64)
+    margin = 1 + 1e-12 * (slack > 0)  # for rounding, which cannot make a sum less than its parts
     for query in range(n):
         distances = _distances(blocks, caps, squared, query, tile)
         for view in range(views):
@@ -127,25 +131,27 @@ def step_neighbours(
                 for slot in range(seeds):
                     term = terms(load(steps, (b * n + rows[slot]) * WIDTH) - own, squared, cap)
                     _insert(least, spread(gaps[slot]) + spread(sign) * term)
+                # From just above the seeds' bound, so that a row counts only if it is nearer, and k ties end the rest.
                 bound = load(least, (k - 1) * WIDTH)
+                bound = maximum(bound, spread(1e-300)) * spread(1 + 1e-15)
                 for slot in range(k):
                     store(least, slot * WIDTH, bound)
                 # First the k least distances of each candidate, kept sorted, and the rows that may have them.
-                length, stale, reach = 0, 8, 0.0
+                length, stale, reach = 0, STALE, 0.0
                 for block in range(len(allowed)):
-                    if stale >= 8:
-                        stale, reach = 0, (_largest(least, (k - 1) * WIDTH) + slack) * (1 + 1e-12)
-                    near = at_most(load(distances, block * WIDTH), spread(reach)) & allowed[block]
+                    if stale >= STALE:
+                        stale, reach = 0, (_largest(least, (k - 1) * WIDTH) + slack) * margin
+                    near = below(load(distances, block * WIDTH), spread(reach)) & allowed[block]
                     while near:
                         row = block * WIDTH + lowest_bit(near)
                         near &= near - 1
                         term = terms(load(steps, (b * n + row) * WIDTH) - own, squared, cap)
                         total = spread(distances[row]) + spread(sign) * term
-                        store(totals, length * WIDTH, total)
-                        listed[length] = row
-                        length += at_most(total, bound) != 0
+                        stale += 1
                         if below(total, bound):
-                            stale += 1
+                            store(totals, length * WIDTH, total)
+                            listed[length] = row
+                            length += 1
                             _insert(least, total)
                             bound = load(least, (k - 1) * WIDTH)
                 # Then the rows below the k-th distance, and the first of those that equal it.
