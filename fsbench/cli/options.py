@@ -35,11 +35,15 @@ def data_keys(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def print_notes(notes: Iterable[str]) -> None:
     """The loader's notes, with a config's keys as the options that stand for them."""
+
+    def option(match: re.Match[str]) -> str:
+        if match[1] is None:  # the user's own words, in quotes
+            return match[0]
+        own = match[1] in ("target", "groups", "drop", "keep", "labels")
+        return f"--{match[1]}" if own else f"--data {match[1]}={match[2] or '...'}"
+
     for note in notes:
-        note = re.sub(r"`(target|groups|drop|keep|labels)`", r"--\1", note)
-        click.echo(
-            "Note: " + re.sub(r"`(\w+)(?:: (\w+))?`", lambda m: f"--data {m[1]}={m[2] or '...'}", note), err=True
-        )
+        click.echo("Note: " + re.sub(r"\B'.*?'\B|`(\w+)(?:: (\w+))?`", option, note), err=True)
 
 
 def assignments(texts: tuple[str, ...], option: str) -> dict[str, Any]:

@@ -109,12 +109,15 @@ def _print(answer: dict[str, Any], dataset: "Dataset", resamples: int) -> None:
 
 
 def _save(source: "Source", names: list[str], path: Path) -> None:
+    from scipy.sparse import issparse
+
     from fsbench.csvfiles import csv_bytes
     from fsbench.data.load import load
     from fsbench.data.screening import IDENTIFIER, suspects
 
     dataset = load(source)
-    if identifiers := suspects(dataset).get(IDENTIFIER, []):  # read as text, so that 007 stays 007
+    identifiers = suspects(dataset).get(IDENTIFIER, [])
+    if identifiers and not issparse(dataset.matrix):  # read as text, so that 007 stays 007
         dataset = load(source.model_copy(update={"nominal": [*source.nominal, *identifiers]}))
     try:
         with path.open("xb") as file:

@@ -31,7 +31,7 @@ class Dataset:
     target_name: str = "class"
     groups: Ints | None = None
     groups_found: str = ""
-    """If the groups were found rather than stated, the note that says so. They overrule no split of the user's."""
+    """If the groups were found rather than stated, which rows they join, in words."""
     n_train: int | None = None
     """With a given split, the number of training rows. They come first."""
     parents: Ints | None = None

@@ -7,14 +7,16 @@ import pandas as pd
 from scipy import sparse
 
 from fsbench.arrays import Bools, Floats, Ints
-from fsbench.data.dataset import Dataset
-from fsbench.data.training import Training, take_columns
+from fsbench.data.dataset import Dataset, Levels
+from fsbench.data.training import Training, dense, take_columns
 
 NAMED_AS_SUBJECT = re.compile(
     r"(patient|subject|participant|person|individual|donor|animal|mouse|speaker|user|customer|sample|specimen)"
     r"[_ .-]?(id|no|nr|num|number|code|name)?",
     re.IGNORECASE,
 )
+ALSO_A_CATEGORY = ("subject", "animal", "sample", "specimen")
+"""Under these names, words such as "maths" or "blood" are kinds, and only codes with a digit are individuals."""
 FEWEST = 10
 """A column with fewer values is a category, such as a site."""
 REPEATS = 0.05
@@ -31,10 +33,38 @@ def as_groups(values: Floats | Ints) -> Ints | None:
     return codes.astype(np.int64)
 
 
+def likeness(data: Training, groups: Ints, without: int = -1) -> float:
+    """How alike a group's rows are: the mean share of a feature's variance within classes that the groups explain."""
+    varying = np.setdiff1d(np.flatnonzero(~data.constant), without)
+    table = pd.DataFrame(dense(take_columns(data.matrix, varying[:: 1 + len(varying) // 64])))
+    classes = data.y if data.task == "single" else np.zeros(data.n_rows)
+    in_classes, in_groups = (table - table.groupby(keys).transform("mean") for keys in ([classes], [classes, groups]))
+    free = max(1 - table.groupby([classes, groups]).ngroups / data.n_rows, 1e-9)
+    return float(np.nan_to_num(1 - (in_groups.var() / free / in_classes.var()).mean()))
+
+
+def best_grouping(data: Training, candidates: dict[str, Ints]) -> str | None:
+    """Of nested groupings the coarsest, and of crossed ones, such as patients and visits, that with alike rows."""
+
+    def cells(a: Ints, b: Ints) -> Ints:
+        return np.unique(np.column_stack([a, b]), axis=0)
+
+    def hides_classes(groups: Ints) -> bool:  # a class in a single group is never both learnt and tested
+        return data.task == "single" and bool(np.median(np.unique_counts(cells(data.y, groups)[:, 0]).counts) < 2)
+
+    usable = {name: groups for name, groups in candidates.items() if not hides_classes(groups)}
+    coarsest = [
+        name
+        for name, own in usable.items()
+        if not any(other.max() < own.max() == len(cells(own, other)) - 1 for other in usable.values())
+    ]
+    return max(coarsest, key=lambda name: likeness(data, usable[name]), default=None)
+
+
 def _each_value_has_one_class(data: Training, columns: Ints) -> Ints:
     """Those of `columns` in which that is so for many values, beyond chance, and not by a few thresholds."""
     for rows in (slice(300), slice(None)):  # the first rows rule out nearly all
-        values = take_columns(data.matrix[rows], columns).T.copy()
+        values = dense(take_columns(data.matrix[rows], columns)).T.copy()
         order = values.argsort(axis=1)
         steps, switches = np.diff(np.take_along_axis(values, order, axis=1)), np.diff(data.y[order]) != 0
         pure = ~(switches & (steps == 0)).any(axis=1)
@@ -45,14 +75,38 @@ def _each_value_has_one_class(data: Training, columns: Ints) -> Ints:
     return columns[unordered & (distinct >= 2 * FEWEST) & (by_chance < 1e-9)]
 
 
+def groups_of(data: Training, feature: int) -> Ints | None:
+    return as_groups(dense(data.matrix[:, [feature]]).ravel())
+
+
+def _codes(data: Training) -> Ints:
+    codes = data.integral & (data.bounds[1] - data.bounds[0] >= FEWEST - 1)
+    if sparse.issparse(data.matrix):
+        codes &= np.bincount(data.matrix.indices, minlength=data.width) > data.n_rows / 2
+    return np.flatnonzero(codes)
+
+
+def _names_individuals(name: str, values: Levels) -> bool:
+    words = name.lower() in ALSO_A_CATEGORY and not all(re.search(r"\d", value) for value in values or ())
+    return bool(NAMED_AS_SUBJECT.fullmatch(name)) and not words
+
+
+def class_codes(dataset: Dataset) -> dict[int, float]:
+    """Features whose every value has one class, each with its rows' `likeness`. Given test rows have no say."""
+    if dataset.task != "single":
+        return {}
+    data = dataset.everything.with_rows(np.arange(dataset.n_train)) if dataset.n_train else dataset.everything
+    pure = {f: groups_of(data, f) for f in _each_value_has_one_class(data, _codes(data)).tolist()}
+    return {f: likeness(data, groups, f) for f, groups in pure.items() if groups is not None}
+
+
 def subjects(dataset: Dataset) -> Bools:
-    """Features that say whom a row is about, by their name or by how they follow the class."""
+    """Features that say whom a row is about: by their name, or since each value has one class and alike rows."""
     data, found = dataset.everything, np.zeros(dataset.shape[1], bool)
-    if not sparse.issparse(data.matrix):
-        codes = np.flatnonzero(data.integral & (data.bounds[1] - data.bounds[0] >= FEWEST - 1))
-        named = [f for f in codes if NAMED_AS_SUBJECT.fullmatch(dataset.feature_names[f])]
-        for f in [*named, *(_each_value_has_one_class(data, codes) if dataset.task == "single" else ())]:
-            found[f] = as_groups(data.matrix[:, f]) is not None
+    for f in _codes(data):
+        if _names_individuals(dataset.feature_names[f], dataset.feature_levels[f]):
+            found[f] = groups_of(data, f) is not None
+    found[[f for f, alike in class_codes(dataset).items() if alike > 0.5]] = True
     return found
 
 

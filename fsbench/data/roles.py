@@ -8,7 +8,7 @@ from scipy import sparse
 from fsbench.arrays import Ints
 from fsbench.data.dataset import Dataset
 from fsbench.data.files import uncompressed
-from fsbench.data.sheet import Sheet
+from fsbench.data.sheet import Sheet, folded
 from fsbench.data.source import Source
 from fsbench.data.targets import categories, classes, label_matrix
 from fsbench.data.training import dense, take_columns
@@ -73,7 +73,8 @@ def assemble(sheet: Sheet, source: Source, hierarchy: Hierarchy) -> Dataset:
     notes = list(sheet.notes)
     text = [name for name in sheet.names if name in sheet.text and name not in spent and name not in keep + nominal]
     if text:
-        notes.append(f"left out identifiers, text and dates: {', '.join(text[:9])}. List any feature under `keep`.")
+        listed = ", ".join(f"'{name}'" for name in text[:9])
+        notes.append(f"left out identifiers, text and dates: {listed}. List any feature under `keep`.")
     if "NA" in class_names and not sheet.declared:
         notes.append("NA is taken for a class. If it means that the target is unknown, list it under `missing`.")
     spent.update(text)
@@ -110,7 +111,7 @@ def assemble(sheet: Sheet, source: Source, hierarchy: Hierarchy) -> Dataset:
         row_names={
             name: categories(sheet, name)
             for name in [*ids, *text, *filter(None, [source.groups])]
-            if name not in sheet.faults
+            if name not in sheet.faults and (name == source.groups or folded(name) not in map(folded, dropped))
         },
         notes=tuple(notes),
     )

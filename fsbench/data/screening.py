@@ -84,14 +84,13 @@ def describe(found: dict[str, list[str]]) -> list[str]:
     return [f"{_listed(names)}, which looks like {kind}" for kind, names in found.items()]
 
 
-def _naming_groups(dataset: Dataset, identifiers: list[str]) -> tuple[str, Ints] | None:
-    """The identifier that repeats, with its groups. Of several, the one with the fewest."""
-    columns = {name: dense(dataset.matrix[:, [dataset.feature_names.index(name)]]).ravel() for name in identifiers}
+def _repeating(dataset: Dataset, identifiers: list[str]) -> dict[str, Ints]:
+    """The identifiers that repeat, with their groups."""
+    found = {name: relatives.groups_of(dataset.everything, dataset.feature_names.index(name)) for name in identifiers}
     for name, (codes, _) in dataset.row_names.items():
-        if NAMED_AS_ID.search(name) or relatives.NAMED_AS_SUBJECT.fullmatch(name):
-            columns[name] = np.where(codes < 0, np.nan, codes)
-    found = ((name, groups) for name, values in columns.items() if (groups := relatives.as_groups(values)) is not None)
-    return min(found, key=lambda item: item[1].max(), default=None)
+        if name not in dataset.keep and (NAMED_AS_ID.search(name) or relatives.NAMED_AS_SUBJECT.fullmatch(name)):
+            found[name] = relatives.as_groups(np.where(codes < 0, np.nan, codes))
+    return {name: groups for name, groups in found.items() if groups is not None}
 
 
 def screened(dataset: Dataset) -> Dataset:
@@ -100,14 +99,16 @@ def screened(dataset: Dataset) -> Dataset:
     rest = _without(dataset, found)
     if dataset.groups is not None:
         return rest
-    if named := _naming_groups(dataset, found.get(IDENTIFIER, [])):
-        groups, why = named[1], f"rows with the same '{named[0]}'"
+    candidates = _repeating(dataset, found.get(IDENTIFIER, []))
+    if named := relatives.best_grouping(rest.everything, candidates):
+        groups, why = candidates[named], f"rows with the same '{named}'"
     elif (copies := relatives.copies(rest)) is not None:
-        groups, why = copies, f"{len(copies) - copies.max() - 1} rows are copies of others, so equal rows"
+        groups, why = copies, f"equal rows ({len(copies) - copies.max() - 1} are copies of others)"
     else:
         return rest
-    note = f"{why} stay together in folds and resamples." + " If they are unrelated, `drop` the column." * bool(named)
-    return replace(rest, groups=groups, groups_found=note, notes=(*rest.notes, note))
+    note = f"{why} stay together in folds and resamples."
+    note += " If that is wrong, `keep` or `drop` the column, or name another as `groups`." * bool(named)
+    return replace(rest, groups=groups, groups_found=why, notes=(*rest.notes, note))
 
 
 def _without(dataset: Dataset, found: dict[str, list[str]]) -> Dataset:
@@ -120,6 +121,9 @@ def _without(dataset: Dataset, found: dict[str, list[str]]) -> Dataset:
             f"{_listed(copies)}: each equals a label. If that is a leak, list it under `drop`; if not, `keep`."
         )
     out = {name for names in found.values() for name in names}
+    codes = (dataset.feature_names[f] for f in relatives.class_codes(dataset))
+    for name in (name for name in codes if name not in out | dataset.keep):
+        notes.append(f"each value of '{name}' has one class. If it names patients, make it `groups`; if not, `keep`.")
     kept = [f for f, name in enumerate(dataset.feature_names) if name not in out]
     if not kept:
         raise InputError(

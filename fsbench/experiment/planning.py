@@ -107,10 +107,7 @@ def _part(config: Config, dataset: Dataset, selectors: list[NamedSelector], task
                 judged.classifier.check_data(dataset.everything)
         with under("validation"):
             method = method_of(config.validation, dataset)
-            if method in ("given", "file") and dataset.groups_found:  # the user's splits run as in any other tool
-                notes = tuple(note for note in dataset.notes if note != dataset.groups_found)
-                dataset = replace(dataset, groups=None, groups_found="", notes=notes)
-            splits = make_splits(config.validation, dataset, config.seed)
+            splits, dataset = make_splits(config.validation, dataset, config.seed)
         with under("stability"):
             given = method == "given"
             resamples = (

@@ -25,13 +25,18 @@ def method_of(validation: Validation, dataset: Dataset) -> str:
     return method
 
 
-def make_splits(validation: Validation, dataset: Dataset, seed: int) -> list[Split]:
+def make_splits(validation: Validation, dataset: Dataset, seed: int) -> tuple[list[Split], Dataset]:
+    """The splits, and the data set as they use it: groups that were only found give way to the user's own splits."""
     y, groups, method = dataset.targets, dataset.groups, method_of(validation, dataset)
-    if method == "kfold":
-        return splits.kfold(y, groups, validation.folds, validation.repeats, seed)
-    if method == "holdout":
-        with under("test_size"):
-            return splits.holdout(y, groups, validation.test_size, validation.repeats, seed)
+    try:
+        if method == "kfold":
+            return splits.kfold(y, groups, validation.folds, validation.repeats, seed), dataset
+        if method == "holdout":
+            with under("test_size"):
+                return splits.holdout(y, groups, validation.test_size, validation.repeats, seed), dataset
+    except InputError as error:
+        why = f" The groups are {dataset.groups_found}." * bool(dataset.groups_found)
+        raise InputError(f"{error}{why}", *error.keys) from None
     if method == "file":
         with under("path"):
             made = _read_splits(validation.path, dataset)
@@ -39,9 +44,13 @@ def make_splits(validation: Validation, dataset: Dataset, seed: int) -> list[Spl
         raise InputError("there is no given split. Add a `test` file, or use kfold or holdout.", "method")
     else:
         made = [Split(np.arange(dataset.n_train), np.arange(dataset.n_train, len(y)))]
-    if groups is not None and any(np.isin(groups[split.test], groups[split.train]).any() for split in made):
+    if groups is None or not any(np.isin(groups[split.test], groups[split.train]).any() for split in made):
+        return made, dataset
+    if not dataset.groups_found:
         raise InputError("a group has both training and test rows. Use kfold or holdout, or remove `groups`.", "method")
-    return made
+    notes = [note for note in dataset.notes if not note.startswith(dataset.groups_found)]
+    notes.append(f"your split has {dataset.groups_found} on both sides, which flatters the scores. Use kfold instead.")
+    return made, replace(dataset, groups=None, groups_found="", notes=tuple(notes))
 
 
 def make_resamples(

@@ -77,3 +77,18 @@ def test_a_table_in_memory_is_refused_with_the_remedy():
         fsbench.load_dataset(frame)
     with pytest.raises(fsbench.InputError, match="Put it in a file"):
         fsbench.run({"datasets": [frame], "selectors": ["all"]})
+
+
+def test_notes_leave_the_users_names_alone(cli):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3))).add_prefix("f")
+    table.assign(**{"`keep` id": range(30)}, kind=np.arange(30) % 2).to_csv("t.csv", index=False)
+    said = cli("select", "t.csv", "--selector", "mim", "-k", 1, "--no-evaluate").stderr
+    assert "'`keep` id'" in said and "under --keep" in said
+
+
+def test_sample_ids_of_a_transposed_table_are_saved_as_written(cli):
+    ids = [f"{number:03}" for number in range(30)]
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)), index=ids).add_prefix("f")
+    table.assign(kind=np.arange(30) % 2).T.to_csv("t.csv", index_label="gene")
+    cli("select", "t.csv", "--transpose", "--selector", "mim", "-k", 1, "--no-evaluate", "--save", "out.csv")
+    assert pd.read_csv("out.csv", dtype=str).iloc[:, 0].tolist() == ids

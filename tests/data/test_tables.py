@@ -209,7 +209,7 @@ def test_identifiers_and_copies_of_the_target_do_not_reach_a_run(config, capsys)
     assert (
         "'code', which looks like a copy of the target" in notes
         and "'ward_id', 'serial'" in notes
-        and ": name" in notes
+        and ": 'name'" in notes
     )
 
 

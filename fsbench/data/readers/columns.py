@@ -42,7 +42,7 @@ def as_written(names: list[str], source: Source) -> set[str]:
     named = {folded(name) for name in [*(source.target or ()), *source.nominal, source.groups or "", source.id or ""]}
     unspent = (name for name in reversed(names) if folded(name) not in spent)
     last = [] if source.target or source.labels else list(islice(unspent, 1))
-    first = names[:1] if source.labels and source.id is None else []
+    first = names[:1] if (source.labels or source.transpose) and source.id is None else []
     return {*first, *last, *(name for name in (names if named != {""} else ()) if folded(name) in named)}
 
 
