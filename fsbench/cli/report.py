@@ -21,7 +21,7 @@ def report(
     """Redraw stored results, merging them if there are several. Nothing is run."""
     from fsbench.api import save
     from fsbench.report.folder import prepare, would_lose
-    from fsbench.report.stored import merge
+    from fsbench.report.merging import merge
 
     results = merge(list(folders))
     if baseline is not None:
