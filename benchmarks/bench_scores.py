@@ -18,7 +18,7 @@ from fsbench.arrays import Floats, Ints, Matrix
 ALPHA = 0.02
 
 
-def scores(name: str, X: Matrix, y: Ints, **params: object) -> Floats:
+def scores(name: str, X: Matrix, y: Ints | None, **params: object) -> Floats:
     return fsbench.make_selector(name, **params).fit(X, y).scores_
 
 
@@ -66,6 +66,14 @@ def their_laplacian(X: Floats, heat: float) -> Ints:
     return lap_score(X, mode="index", W=W)
 
 
+def same_but_for_ties(X: Floats, heat: float, ours: Floats, theirs: Ints) -> bool:
+    """Of equally far rows the two tools link different ones, so if they differ, a trace of noise parts those rows."""
+    if same_ranking(ours, theirs):
+        return True
+    X = X + np.random.default_rng(0).normal(0, 1e-4, X.shape)
+    return same_ranking(scores("laplacian_score", X, None, heat=heat), their_laplacian(X, heat))
+
+
 def rows() -> Iterator[Row]:
     for data in inputs.single():
         X, y, width = data.X, data.y, data.X.shape[1]
@@ -77,11 +85,9 @@ def rows() -> Iterator[Row]:
         ours = partial(scores, "lasso", X, y, alpha=ALPHA)
         yield race("`lasso`", data, "scikit-learn", ours, partial(their_lasso, X, y), partial(same_weights, data.dense))
         ours = partial(scores, "laplacian_score", X, y, heat=(heat := 2 * data.dense.var(axis=0).sum()))
-        same = "equal distances go to other rows" if data.name == "pcmac" else same_ranking
+        same = partial(same_but_for_ties, data.dense, heat)
         yield race("`laplacian_score`", data, "scikit-feature", ours, partial(their_laplacian, data.dense, heat), same)
-        X, step = (
-            (maxabs_scale if data.kind == "sparse" else scale)(X),
-            width // 10,
-        )  # or the peer's solver would not converge
+        X = (maxabs_scale if data.kind == "sparse" else scale)(X)  # or the peer's solver would not converge
+        step = width // 10
         ours, theirs = partial(order, "rfe", X, y, step=step), partial(their_rfe, X, y, step)
         yield race("`rfe`, in 10 steps", data, "scikit-learn", ours, theirs, partial(same_rounds, X, y, step))

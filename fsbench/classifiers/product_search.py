@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numba.core.codegen import get_host_cpu_features
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
@@ -20,9 +19,6 @@ TILE = 1024, 9 * WIDTH
 
 PATIENCE = 1 / 8
 """The share of distances between dense rows that may need summing before a scan of all is quicker."""
-
-AVX512 = "+avx512f" in get_host_cpu_features()
-"""With it our own products are twice as fast as a BLAS that does not use it; without it they are half as fast."""
 
 
 def _error(singles: int, d: int) -> float:
@@ -62,7 +58,7 @@ def _of_dense(X: Floats, points: Floats) -> Products:
 
     def fill(top: int, first: int, count: int, out: Floats) -> None:
         ours, theirs = X[top : top + len(out)], points[first : first + count]
-        if AVX512 and X.dtype == np.float32:
+        if X.dtype == np.float32:  # ours matches OpenBLAS at its best, and is often twice as fast
             dense_products(ours, theirs, out)
         else:
             np.matmul(ours, theirs.T, out=out[:, :count])

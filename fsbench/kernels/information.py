@@ -33,9 +33,9 @@ def pack(X: Floats, rows: Ints, columns: Ints, cuts: Floats, bits: Ints) -> None
                     for lane in range(len(own)):
                         block[i, lane] = X[rows[64 * word + i], own[lane]]
             for plane in range(planes):
-                cut, total, bit = load(cuts, (tile * planes + plane) * WIDTH), spread_word(0), spread_word(1)
-                for i in range(height):
-                    total, bit = total + (all_ones_if_at_most(load(block, i * WIDTH), cut) & bit), bit + bit
+                cut, total = load(cuts, (tile * planes + plane) * WIDTH), spread_word(0)
+                for i in range(height - 1, -1, -1):  # all ones is -1, so this shifts a bit in
+                    total = total + total - all_ones_if_at_most(load(block, i * WIDTH), cut)
                 store(bits, ((tile * planes + plane) * words + word) * WIDTH, total)
 
 

@@ -12,11 +12,15 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from fsbench.arrays import Floats
 
 WIDTH = 32
+AVX512 = "+avx512f" in get_host_cpu_features()
+"""With it the registers hold eight vectors. Without it they hold two, so a loop should carry only one."""
+
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(64), WIDTH)
 

@@ -8,6 +8,7 @@ from fsbench.arrays import Floats, Ints
 from fsbench.kernels.distance import term, terms
 from fsbench.kernels.jit import helper, kernel
 from fsbench.kernels.lanes import (
+    AVX512,
     WIDTH,
     add_product,
     at_most,
@@ -133,15 +134,16 @@ def _table(lines: int) -> Floats:
 
 @kernel
 def dense_products(train: Floats, queries: Floats, out: Floats) -> None:
-    """Set `out[i, j]` to the inner product of training row i and query j. Its sums fit only AVX-512's registers."""
+    """Set `out[i, j]` to the inner product of training row i and query j."""
     (n, d), stride = train.shape, out.shape[1]
     table = _table(d)
     for group in range(0, len(queries), WIDTH):
         for f in range(d):
             for lane in range(WIDTH):
                 table[f * WIDTH + lane] = queries[min(group + lane, len(queries) - 1), f]
-        for i0 in range(0, n, 4):
-            i1, i2, i3 = min(i0 + 1, n - 1), min(i0 + 2, n - 1), min(i0 + 3, n - 1)
+        for i0 in range(0, n, 4 if AVX512 else 2):  # as many sums as the registers hold; LLVM drops those that repeat
+            i1 = min(i0 + 1, n - 1)
+            i2, i3 = (min(i0 + 2, n - 1), min(i0 + 3, n - 1)) if AVX512 else (i0, i1)
             sum0 = sum1 = sum2 = sum3 = narrowed(spread(0.0))
             for f in range(d):
                 theirs = load(table, f * WIDTH)

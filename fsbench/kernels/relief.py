@@ -19,7 +19,7 @@ from numba.extending import intrinsic
 
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.jit import helper, kernel
-from fsbench.kernels.lanes import WIDTH, fill_nan, load, magnitude, maximum, minimum, spread, store
+from fsbench.kernels.lanes import AVX512, WIDTH, fill_nan, load, magnitude, maximum, minimum, spread, store
 
 
 def _multiply_add(name: str) -> Any:
@@ -107,10 +107,10 @@ def dense_distances(
             row = np.uint64(block[lane])
             for f in range(WIDTH):
                 panel[f, lane] = z[chunk, row, f]
-        for j in range(0, len(others), 2):  # two rows share each load, and hide each other's latency
-            k = min(j + 1, last)
+        for j in range(0, len(others), 1 + AVX512):  # two rows share each load, and hide each other's latency
+            k = min(j + 1, last) if AVX512 else j  # LLVM then drops the second sum
             a, b = np.uint64(others[j]), np.uint64(others[k])
-            for ahead in range(j + 8, min(j + 10, len(others))):  # a class's rows lie too far apart to be foreseen
+            for ahead in range(j + 8, min(j + 9 + AVX512, len(others))):  # a class's rows lie too far apart to be foreseen
                 _prefetch(z, (chunk * z.shape[1] + others[ahead]) * WIDTH)
             to_a = load(out, j * WIDTH) if chunk else spread(0.0)
             to_b = load(out, k * WIDTH) if chunk else spread(0.0)

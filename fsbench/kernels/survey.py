@@ -15,14 +15,23 @@ def _update(values: Floats, found: Floats) -> None:
     for top in range(0, n, 16):
         for start in range(0, d, WIDTH):
             f = min(start, d - WIDTH)  # the last vector overlaps the one before, which does no harm
-            low, high, gap, nan = load(found, f), load(found, d + f), load(found, 2 * d + f), load(found, 3 * d + f)
-            for i in range(top, min(top + 16, n)):
+            rows = range(top, min(top + 16, n))  # a loop for each result, which then stays in registers
+            gap = load(found, 2 * d + f)
+            for i in rows:
                 x = load(values, i * d + f)
-                low, high, gap = minimum(low, x), maximum(high, x), maximum(gap, magnitude(x - rounded(x)))
-                nan = nan + x * spread(0.0)
-            store(found, f, low)
-            store(found, d + f, high)
+                gap = maximum(gap, magnitude(x - rounded(x)))
             store(found, 2 * d + f, gap)
+            low = load(found, f)
+            for i in rows:
+                low = minimum(low, load(values, i * d + f))
+            store(found, f, low)
+            high = load(found, d + f)
+            for i in rows:
+                high = maximum(high, load(values, i * d + f))
+            store(found, d + f, high)
+            nan = load(found, 3 * d + f)
+            for i in rows:
+                nan = nan + load(values, i * d + f) * spread(0.0)
             store(found, 3 * d + f, nan)
 
 

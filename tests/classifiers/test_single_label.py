@@ -53,11 +53,10 @@ VALUES = {
 
 
 @pytest.mark.parametrize("values", VALUES)
-@pytest.mark.parametrize("path", ["dense", "dense by BLAS", "wide", "sparse", "sparse nominal", "sparse manhattan"])
+@pytest.mark.parametrize("path", ["dense", "wide", "sparse", "sparse nominal", "sparse manhattan"])
 def test_a_search_by_products_equals_the_scan_and_a_stable_sort_to_the_last_bit(path, values, monkeypatch):
     monkeypatch.setattr(product_search, "TILE", (50, 64))
     monkeypatch.setattr(product_search, "PATIENCE", np.inf)
-    monkeypatch.setattr(product_search, "AVX512", path == "dense")
     rng = np.random.default_rng([*path.encode(), list(VALUES).index(values)])
     n, d, k = (20, 2100, 3) if path == "wide" else (rng.integers(60, 150), rng.integers(4, 40), rng.integers(1, 12))
     whole = rng.integers(3, size=(n + 70, d)) * (rng.random((n + 70, d)) < 0.4) * 1.0
