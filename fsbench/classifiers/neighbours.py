@@ -35,7 +35,7 @@ def _blocks(train: Training, size: int) -> Floats:
     return lanes.blocks(dense(_leading(_known(train), size)))
 
 
-def _products_pay(X: Matrix, m: int, k: int, sizes: Sequence[int], plain: bool) -> bool:
+def products_pay(X: Matrix, m: int, k: int, sizes: Sequence[int], plain: bool) -> bool:
     """Whether a search by products for each size beats one scan of dense rows, in time or else in memory."""
     n, d = X.shape[0], sizes[-1]
     if sparse.issparse(X):
@@ -74,7 +74,7 @@ def neighbours(
 
     # Products give up at once on a missing value, which spares looking for one first.
     given = train.matrix if queries is None else queries
-    pays = found.size and _products_pay(train.matrix, len(own), k, sizes, squared and int(train.levels.max()) <= 2)
+    pays = found.size and products_pay(train.matrix, len(own), k, sizes, squared and int(train.levels.max()) <= 2)
     if found.size and not (pays and by_products(train.matrix, given)):
         X, points = _known(train), imputed(given, typical_values(train)) if _incomplete(given) else given
         if not (pays and (X is not train.matrix or points is not given) and by_products(X, points)):

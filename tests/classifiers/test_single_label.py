@@ -73,7 +73,7 @@ def test_a_search_by_products_equals_the_scan_and_a_stable_sort_to_the_last_bit(
 
     def search(queries, by_products, measured=True):
         with monkeypatch.context() as patch:
-            patch.setattr(searching, "_products_pay", lambda *_: by_products)
+            patch.setattr(searching, "products_pay", lambda *_: by_products)
             if by_products and "overflow" not in values:
                 patch.delattr(searching, "nearest")  # or giving up would pass
             return list(neighbours(train, None if queries is None else form(queries), k, sizes, metric, measured))
@@ -131,7 +131,7 @@ def test_a_search_by_products_imputes_missing_values(form, gaps_in, monkeypatch)
     X[gaps_in][::7, 1] = np.nan
     filled = np.where(np.isnan(X), np.nanmean(X[:100], axis=0), X)
     expected = neighbors.KNeighborsClassifier().fit(filled[:100], y[:100]).predict_proba(filled[100:])
-    monkeypatch.setattr(searching, "_products_pay", lambda *_: True)
+    monkeypatch.setattr(searching, "products_pay", lambda *_: True)
     monkeypatch.setattr(product_search, "PATIENCE", np.inf)
     monkeypatch.delattr(searching, "nearest")
     np.testing.assert_allclose(

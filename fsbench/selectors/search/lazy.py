@@ -8,7 +8,7 @@ from fsbench.arrays import Bools, Floats, Ints, Matrix
 from fsbench.classifiers.base import Classifier
 from fsbench.classifiers.knn import KNN
 from fsbench.classifiers.mlknn import MLkNN, label_votes
-from fsbench.classifiers.neighbours import neighbours
+from fsbench.classifiers.neighbours import neighbours, products_pay
 from fsbench.data.limits import stays_sparse
 from fsbench.data.training import Training, dense
 from fsbench.kernels import lanes
@@ -53,14 +53,17 @@ class LazyFolds:
 
     def neighbours(self, columns: Ints) -> Ints:
         X, found = filled_columns(self.train, columns), np.empty((1, *self.shape), np.int32)
+        m, plain = int(self.sizes.min()), self.squared and self.train.levels[columns].max(initial=0) <= 2
         if stays_sparse(X):
             self._search_each_fold(X.tocsr(), columns, found[0])
+        elif isinstance(self.judge, KNN) and products_pay((X := dense(X))[m:], m, self.shape[2], [len(columns)], plain):
+            self._search_each_fold(np.ascontiguousarray(X), columns, found[0])
         else:
             subset_neighbours(*self._subset(X, columns), found[0])
         return found
 
     def _search_each_fold(self, X: Matrix, columns: Ints, found: Ints) -> None:
-        """The classifiers' own search finds the same rows, and keeps them sparse."""
+        """The classifiers' own search finds the same rows. It keeps them sparse, and is quicker on many features."""
         k, sizes, metric = self.judge.n_neighbors, [len(columns)], self.judge.metric
         for fold in range(len(self.sizes)):
             inside, pool = np.flatnonzero(self.folds == fold), np.flatnonzero(self.folds != fold)

@@ -46,6 +46,18 @@ def test_the_fast_path_equals_refitting(data, classifier, metrics, coarse):
     np.testing.assert_allclose(fast.removed(range(36), range(36)), slow.removed(range(36), range(36)))
 
 
+@pytest.mark.parametrize("tied", [False, True])
+def test_a_large_subset_is_searched_by_products_and_equals_refitting(tied, monkeypatch):
+    X, y = planted(600, 120, classes=3)
+    fast, slow = (Validation(training(X.round() if tied else X, y)) for _ in range(2))
+    slow.lazy = None
+    monkeypatch.delattr("fsbench.selectors.search.lazy.subset_neighbours")
+    monkeypatch.setattr("fsbench.classifiers.neighbours.products_pay", lambda *_: False)
+    expected = slow(range(110))
+    monkeypatch.setattr("fsbench.classifiers.neighbours.products_pay", lambda *_: True)
+    assert fast(range(110)) == pytest.approx(expected)
+
+
 def test_removing_a_feature_that_dwarfs_the_others_loses_no_precision():
     X, y = planted(100, 12)
     X[:, 0] *= 1e10
