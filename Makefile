@@ -23,7 +23,7 @@ check-all: check
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
 
-test-slow: $(READY)  ## The peak memory of every method
+test-slow: $(READY)  ## Every method's peak memory and estimator checks, and a cluster's recovery
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m slow
 
 lint: $(READY)

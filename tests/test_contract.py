@@ -29,6 +29,8 @@ FOR_EVERY_CLASSIFIER = {
     "check_classifiers_multilabel_output_format_predict_proba": "scores may be exactly 0 or 1",
 }
 FOR_PROJECTIONS = {"check_transformer_get_feature_names_out": "new features are not named after the input's"}
+# Those checks fit a method dozens of times and mostly test its base class, so `make test` runs them on these only.
+ONE_OF_A_KIND = {"relieff", "mrmr", "cfs", "sfs", "pca", "knn", "c45", "mlknn"}
 
 
 def cases(*registries):
@@ -60,8 +62,18 @@ def output(method, X):
 
 
 @pytest.mark.parametrize("declaration", [*SELECTORS, *CLASSIFIERS], ids=lambda declaration: declaration.name)
-def test_declaration_and_estimator_checks(declaration):
+def test_declaration(declaration):
     assert declaration.summary and declaration.citation and declaration.fidelity != "external"
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        pytest.param(one, id=one.name, marks=() if one.name in ONE_OF_A_KIND else pytest.mark.slow)
+        for one in (*SELECTORS, *CLASSIFIERS)
+    ],
+)
+def test_scikit_learns_estimator_checks(declaration):
     method = make(declaration)
     if isinstance(method, Selector):
         method.set_params(n_features=None)

@@ -45,6 +45,7 @@ def plugin(tmp_path):
     (tmp_path / "helper.py").write_text("POWER = 2")
 
 
+@pytest.mark.slow
 def test_equals_a_local_run_also_when_a_worker_is_killed(cluster, config):
     path = config(selectors=["my.py:scores", "relieff", "random"], stability={"resamples": 40})
     fsbench.run(path, out="local", cache=False, figures=False)
