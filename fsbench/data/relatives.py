@@ -8,7 +8,7 @@ from scipy import sparse
 
 from fsbench.arrays import Bools, Floats, Ints
 from fsbench.data.dataset import Dataset, Levels
-from fsbench.data.training import Training, dense, take_columns
+from fsbench.data.training import Training, dense, shared, take_columns
 
 NAMED_AS_SUBJECT = re.compile(
     r"(patient|subject|participant|person|individual|donor|animal|mouse|speaker|user|customer|sample|specimen)"
@@ -91,11 +91,12 @@ def _names_individuals(name: str, values: Levels) -> bool:
     return bool(NAMED_AS_SUBJECT.fullmatch(name)) and not words
 
 
-def class_codes(dataset: Dataset) -> dict[int, float]:
+@shared
+def class_codes(everything: Training, n_train: int | None) -> dict[int, float]:
     """Features whose every value has one class, each with its rows' `likeness`. Given test rows have no say."""
-    if dataset.task != "single":
+    if everything.task != "single":
         return {}
-    data = dataset.everything.with_rows(np.arange(dataset.n_train)) if dataset.n_train else dataset.everything
+    data = everything.with_rows(np.arange(n_train)) if n_train else everything
     pure = {f: groups_of(data, f) for f in _each_value_has_one_class(data, _codes(data)).tolist()}
     return {f: likeness(data, groups, f) for f, groups in pure.items() if groups is not None}
 
@@ -106,7 +107,7 @@ def subjects(dataset: Dataset) -> Bools:
     for f in _codes(data):
         if _names_individuals(dataset.feature_names[f], dataset.feature_levels[f]):
             found[f] = groups_of(data, f) is not None
-    found[[f for f, alike in class_codes(dataset).items() if alike > 0.5]] = True
+    found[[f for f, alike in class_codes(data, dataset.n_train).items() if alike > 0.5]] = True
     return found
 
 

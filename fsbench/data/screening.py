@@ -121,9 +121,11 @@ def _without(dataset: Dataset, found: dict[str, list[str]]) -> Dataset:
             f"{_listed(copies)}: each equals a label. If that is a leak, list it under `drop`; if not, `keep`."
         )
     out = {name for names in found.values() for name in names}
-    codes = (dataset.feature_names[f] for f in relatives.class_codes(dataset))
-    for name in (name for name in codes if name not in out | dataset.keep):
-        notes.append(f"each value of '{name}' has one class. If it names patients, make it `groups`; if not, `keep`.")
+    notes += [
+        f"each value of '{name}' has one class. If it names patients, make it `groups`; if not, `keep`."
+        for f in relatives.class_codes(dataset.everything, dataset.n_train)
+        if (name := dataset.feature_names[f]) not in out | dataset.keep
+    ]
     kept = [f for f, name in enumerate(dataset.feature_names) if name not in out]
     if not kept:
         raise InputError(

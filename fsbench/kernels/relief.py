@@ -110,9 +110,8 @@ def dense_distances(
         for j in range(0, len(others), 1 + AVX512):  # two rows share each load, and hide each other's latency
             k = min(j + 1, last) if AVX512 else j  # LLVM then drops the second sum
             a, b = np.uint64(others[j]), np.uint64(others[k])
-            for ahead in range(
-                j + 8, min(j + 9 + AVX512, len(others))
-            ):  # a class's rows lie too far apart to be foreseen
+            # A class's rows lie too far apart to be foreseen.
+            for ahead in range(j + 8, min(j + 9 + AVX512, len(others))):
                 _prefetch(z, (chunk * z.shape[1] + others[ahead]) * WIDTH)
             to_a = load(out, j * WIDTH) if chunk else spread(0.0)
             to_b = load(out, k * WIDTH) if chunk else spread(0.0)
