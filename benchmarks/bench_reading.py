@@ -37,7 +37,10 @@ def same_entries(matrix: Matrix, found: list[dict[int, float]]) -> bool:
 
 def sparse_arff(data: Input, path: Path) -> None:
     table = sparse.hstack([data.X, data.y[:, None]]).tolil()
-    lines = ("{" + ",".join(map("{} {:.6g}".format, *row)) + "}" for row in zip(table.rows, table.data, strict=True))
+    lines = (
+        "{" + ",".join(map("{} {:.6g}".format, *row, strict=False)) + "}"
+        for row in zip(table.rows, table.data, strict=True)
+    )
     header = [f"@attribute f{j} numeric" for j in range(data.X.shape[1])]
     header += [f"@attribute class {{{','.join(map(str, range(data.y.max() + 1)))}}}"]
     path.write_text("\n".join(["@relation sparse", *header, "@data", *lines]))

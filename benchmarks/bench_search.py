@@ -24,7 +24,7 @@ from benchmarks.inputs import Input
 from fsbench.arrays import Floats, Ints
 
 COLUMNS, PICKS = 8, 3
-Peer = Callable[[Floats, Ints], Any]
+type Peer = Callable[[Floats, Ints], Any]
 
 
 def scikit(X: Floats, y: Ints, estimator: Any = None, **options: Any) -> Ints:

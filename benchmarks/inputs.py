@@ -54,7 +54,7 @@ class Input(NamedTuple):
     def write_csv(self, path: Path) -> None:
         pd.DataFrame(self.dense.round(6)).add_prefix("f").assign(kind=self.y).to_csv(path, index=False)
 
-    def corner(self, rows: int | None = None, columns: int | None = None) -> "Input":
+    def corner(self, rows: int | None = None, columns: int | None = None) -> Input:
         """For a peer that is too slow for the whole."""
         return self._replace(X=self.X[:rows, :columns].copy(), y=self.y[:rows])
 

@@ -11,7 +11,7 @@ import yaml
 from benchmarks import shapes
 from benchmarks.harness import FSBENCH, Timed, command
 
-Line = tuple[str, str, str]
+type Line = tuple[str, str, str]
 FOLDER = Path((_scratch := tempfile.TemporaryDirectory()).name)
 
 

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
 
-Shape = str | tuple[int, int, int]
+type Shape = str | tuple[int, int, int]
 
 
 def n_select(d: int) -> int:

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from joblib import cpu_count
 
-from fsbench.api import run_plan
 from fsbench.data.dataset import Dataset
 from fsbench.errors import InputError
 from fsbench.evaluation.significance import corrected_t
@@ -19,6 +18,7 @@ from fsbench.experiment.results import Results
 from fsbench.experiment.runner import Runner
 from fsbench.experiment.stages import Selected
 from fsbench.report.overview import Key, Overview
+from fsbench.running import run_plan
 
 RANDOM_DRAWS = 5
 _METRICS = {"single": ["balanced_accuracy", "accuracy"], "multilabel": ["average_precision", "hamming_loss"]}

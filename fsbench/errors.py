@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
-Keys = tuple[str | int, ...]
+type Keys = tuple[str | int, ...]
 
 
 class InputError(ValueError):

@@ -3,27 +3,42 @@
 import inspect
 import re
 import reprlib
+from annotationlib import Format, get_annotations
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from fsbench.errors import InputError, Keys, suggest, unknown
 
-Count = Annotated[int, Field(ge=1)]
-Share = Annotated[float, Field(gt=0, le=1)]
-Real = Annotated[float, Field(allow_inf_nan=False)]
-Weight = Annotated[Real, Field(ge=0)]
+type Count = Annotated[int, Field(ge=1)]
+type Share = Annotated[float, Field(gt=0, le=1)]
+type Real = Annotated[float, Field(allow_inf_nan=False)]
+type Weight = Annotated[Real, Field(ge=0)]
 
-Model = TypeVar("Model", bound=BaseModel)
 _STRICT = ConfigDict(strict=True, arbitrary_types_allowed=True)
+
+
+def signature_of(factory: Any) -> inspect.Signature:
+    """Return a signature even if its annotations name something that is imported only under TYPE_CHECKING."""
+    return inspect.signature(factory, annotation_format=Format.FORWARDREF)
+
+
+@cache
+def settle_annotations(kind: type) -> None:
+    """Turn such annotations of a class's methods into forward references, since scikit-learn would evaluate them."""
+    for method in (member for base in kind.__mro__ for member in vars(base).values() if inspect.isfunction(member)):
+        try:
+            get_annotations(method)
+        except NameError:
+            method.__annotations__ = get_annotations(method, format=Format.FORWARDREF)
 
 
 @cache
 def parameters_of(factory: Any) -> dict[str, inspect.Parameter]:
     """The parameters that a user may set: those with a name of their own, other than the data it is given."""
-    found = inspect.signature(factory).parameters
+    found = signature_of(factory).parameters
     return {name: p for name, p in found.items() if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
 
 
@@ -31,9 +46,10 @@ def parameters_of(factory: Any) -> dict[str, inspect.Parameter]:
 def _validator(factory: Callable[..., Any], name: str) -> TypeAdapter[Any]:
     annotation = parameters_of(factory)[name].annotation
     # In a list, since pydantic takes no config for a bare dataclass, such as a selector.
-    unusable = annotation is inspect.Parameter.empty or isinstance(annotation, str)
-    listed: Any = list.__class_getitem__(Any if unusable else annotation)
-    return TypeAdapter(listed, config=_STRICT)
+    listed: Any = list.__class_getitem__(Any if annotation is inspect.Parameter.empty else annotation)
+    adapter = TypeAdapter(listed, config=_STRICT)
+    # An annotation that names something which was never imported cannot be checked.
+    return adapter if adapter.pydantic_complete else TypeAdapter(list[Any])
 
 
 def check_parameters(factory: Callable[..., Any], params: Mapping[str, Any]) -> None:
@@ -46,7 +62,7 @@ def check_parameters(factory: Callable[..., Any], params: Mapping[str, Any]) -> 
             raise InputError(explain(name, value, error.errors()), name) from None
 
 
-def validated(model: type[Model], keys: Any) -> Model:
+def validated[Model: BaseModel](model: type[Model], keys: Any) -> Model:
     """`keys` as a model, or an InputError that leads to the first fault."""
     try:
         return model.model_validate(keys)

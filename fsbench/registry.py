@@ -3,11 +3,11 @@
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol
 
 from fsbench.errors import InputError, unknown
 
-Task = Literal["single", "multilabel"]
+type Task = Literal["single", "multilabel"]
 SINGLE: tuple[Task, ...] = ("single",)
 MULTILABEL: tuple[Task, ...] = ("multilabel",)
 ANY_TASK: tuple[Task, ...] = ("single", "multilabel")
@@ -19,11 +19,8 @@ class Named(Protocol):
     def name(self) -> str: ...
 
 
-Item = TypeVar("Item", bound=Named)
-
-
 @dataclass
-class Registry(Generic[Item]):
+class Registry[Item: Named]:
     kind: str
 
     def __post_init__(self) -> None:

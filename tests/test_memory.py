@@ -103,7 +103,7 @@ def test_peak_memory(declaration, shape, monkeypatch):
 
 
 @pytest.mark.parametrize("task", ["single", "multilabel"])
-@pytest.mark.parametrize("name", [name for name in CriterionName.__args__ if name != "spanning_tree"])
+@pytest.mark.parametrize("name", [name for name in CriterionName.__value__.__args__ if name != "spanning_tree"])
 def test_a_criterion_of_all_the_columns(name, task):
     """A short search never gets that far."""
     method, train = make_selector("sfs", criterion=name), shared_rows("sparse", task)

@@ -14,7 +14,7 @@ from fsbench.methods.base import Method
 from fsbench.methods.declaration import Methods
 from fsbench.methods.inputs import read_features, read_training
 
-Model = Callable[[Matrix], Prediction]
+type Model = Callable[[Matrix], Prediction]
 """It must pickle, so it is a `functools.partial` or an instance, not a closure."""
 
 CLASSIFIERS = Methods("classifier")

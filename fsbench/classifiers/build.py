@@ -1,6 +1,6 @@
 """Classifiers by name or import path, also where one is another method's parameter."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from sklearn.base import BaseEstimator
 
@@ -10,7 +10,7 @@ from fsbench.errors import InputError, under
 from fsbench.methods.declaration import name_and_params
 from fsbench.registry import Task
 
-ClassifierLike: TypeAlias = str | dict[str, Any] | BaseEstimator
+type ClassifierLike = str | dict[str, Any] | BaseEstimator
 """A name, `{name: ..., params: {...}}` or an estimator."""
 
 

@@ -13,7 +13,7 @@ from fsbench.data.label_sets import powerset
 from fsbench.data.training import Training
 from fsbench.parameters import Weight
 
-Member = tuple[Ints, Ints, Model]
+type Member = tuple[Ints, Ints, Model]
 """Its labels, the sets of them that its classes stand for, and its model."""
 
 

@@ -15,7 +15,7 @@ from fsbench.data.training import Training
 from fsbench.parameters import Count
 from fsbench.registry import MULTILABEL, Task
 
-Found = list[tuple[Ints, Ints, Floats]]
+type Found = list[tuple[Ints, Ints, Floats]]
 """For each search: the queries' numbers, their neighbours among the training rows, and the squared distances."""
 
 

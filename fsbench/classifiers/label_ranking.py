@@ -17,7 +17,7 @@ from fsbench.kernels.label_ranking import Rows, backpropagation_pass, dual_pass,
 from fsbench.methods.affine import Affine
 from fsbench.parameters import Count, Real
 
-Positive = Annotated[Real, Field(gt=0)]
+type Positive = Annotated[Real, Field(gt=0)]
 
 
 def _with_ones(X: Matrix) -> Rows:

@@ -14,7 +14,7 @@ from fsbench.evaluation.outcome import Prediction
 from fsbench.methods.affine import Affine
 from fsbench.registry import MULTILABEL, Task
 
-Outputs = Callable[[Matrix], Floats]
+type Outputs = Callable[[Matrix], Floats]
 """Rows × labels; higher is likelier."""
 
 

@@ -17,7 +17,7 @@ from fsbench.kernels.stumps import Entries, best_ratio, deal_entries, entropy_cu
 from fsbench.parameters import Count
 from fsbench.registry import MULTILABEL, Task
 
-Tests = dict[int, tuple[Stump, int]]
+type Tests = dict[int, tuple[Stump, int]]
 """For each inner node, its test and the child for the rows that pass. The next node is the child for the rest."""
 
 
@@ -61,7 +61,7 @@ class MLDT(Classifier):
         X = encoding.apply(train.matrix)
         entries, X, whole = sorted_entries(X), by_column(X), np.arange(train.n_rows + 1.0)
         spare, xlogx = tuple(map(np.empty_like, entries)), special.xlogy(whole, whole) / np.log(2)
-        nodes, tests, sizes, counts = [(np.arange(len(Y)), entries)], Tests(), [], []
+        nodes, tests, sizes, counts = [(np.arange(len(Y)), entries)], dict[int, tuple[Stump, int]](), [], []
         first, mixed = np.zeros(len(Y), np.uint8), np.empty(Y.size, np.uint8)
         for node, (rows, entries) in enumerate(nodes):  # it grows as we go
             labels, n = Y[rows], len(rows)

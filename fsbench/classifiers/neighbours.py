@@ -13,7 +13,7 @@ from fsbench.data.training import Training, dense, shared_by_labels
 from fsbench.kernels import lanes
 from fsbench.kernels.neighbours import nearest
 
-Distance = Literal["euclidean", "manhattan"]
+type Distance = Literal["euclidean", "manhattan"]
 
 
 def _incomplete(matrix: Matrix) -> bool:

@@ -57,7 +57,7 @@ class _Fitted:
         """NaN if the estimator has none: ranking metrics are then unsupported, not computed from hard labels."""
         try:
             scores = self.estimator.predict_proba(X)
-        except (AttributeError, NotImplementedError):
+        except AttributeError, NotImplementedError:
             if not hasattr(self.estimator, "decision_function"):
                 return np.full(said.shape, np.nan)
             return special.expit(self.estimator.decision_function(X))
@@ -104,7 +104,7 @@ class ScikitClassifier(Classifier):
         super().check()
         self.estimator()
 
-    def set_params(self, **params: Any) -> "ScikitClassifier":
+    def set_params(self, **params: Any) -> ScikitClassifier:
         """The estimator's own parameters can be set too, as in `GridSearchCV(svm, {"C": [1, 10]})`."""
         theirs = {key: params.pop(key) for key in list(params) if key.partition("__")[0] not in self.params()}
         super().set_params(**params)

@@ -32,7 +32,7 @@ class Stump(NamedTuple):
     threshold: float
 
     @classmethod
-    def after(cls, entries: Entries, entry: int) -> "Stump":
+    def after(cls, entries: Entries, entry: int) -> Stump:
         """The cut halfway from an entry to the next of its run, or to 0."""
         runs, _, magnitudes = entries
         run, above = int(runs[entry]), magnitudes[entry]

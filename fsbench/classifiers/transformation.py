@@ -21,7 +21,7 @@ from fsbench.evaluation.outcome import Prediction
 from fsbench.parameters import Count, Share
 from fsbench.registry import MULTILABEL, Task
 
-Combine = Callable[[Sequence[Prediction]], Prediction]
+type Combine = Callable[[Sequence[Prediction]], Prediction]
 
 
 class OverBase(Classifier):

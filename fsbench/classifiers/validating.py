@@ -12,7 +12,7 @@ from fsbench.evaluation.metrics import METRICS
 from fsbench.methods.base import Method
 from fsbench.registry import Task
 
-Folds = Annotated[int, Field(ge=2)]
+type Folds = Annotated[int, Field(ge=2)]
 
 
 class Validating(Method):

@@ -17,6 +17,7 @@ from fsbench.cli.report import report
 from fsbench.cli.run import run
 from fsbench.cli.select import select
 from fsbench.errors import InputError
+from fsbench.processes import ONE_THREAD
 
 
 class _Commands(click.Group):
@@ -46,9 +47,9 @@ def commands() -> None:
 
 def main() -> None:
     # Start-up is most of a short run. The collector would scan the libraries' objects over and over as they are
-    # imported and again at exit, and BLAS would start threads that the workers do not use.
+    # imported and again at exit, and a process with threads could not become the workers' fork server.
     gc.set_threshold(500_000, 20, 20)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.update(ONE_THREAD)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         commands(prog_name="fsbench")

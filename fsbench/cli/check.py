@@ -23,7 +23,6 @@ def check(configs: tuple[str, ...], jobs: int | None, show: bool, pin: bool) -> 
     By default, the published experiments on bundled data. A difference that the config declares passes.
     An undeclared one does not, and nor does drift from a pinned figure.
     """
-    from fsbench.api import run_plan
     from fsbench.bundled import experiments
     from fsbench.experiment.document import load_document
     from fsbench.experiment.expectations import check_expected
@@ -31,7 +30,9 @@ def check(configs: tuple[str, ...], jobs: int | None, show: bool, pin: bool) -> 
     from fsbench.report.expected import Expectations
     from fsbench.report.overview import Overview
     from fsbench.report.pins import drifted, read_pins, write_pins
+    from fsbench.running import run_plan
 
+    options.start_fork_server()
     passed = True
     for config in configs or [experiments()[name] for name in PUBLISHED]:
         document = load_document(config)

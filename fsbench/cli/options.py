@@ -73,10 +73,17 @@ def entry_of(data: str, keys: dict[str, Any]) -> dict[str, Any]:
     return named | given | assignments(keys.get("others", ()), "--data")
 
 
-def source_of(data: str, keys: dict[str, Any]) -> "Source":
+def source_of(data: str, keys: dict[str, Any]) -> Source:
     from pathlib import Path
 
     from fsbench.data.source import Source
     from fsbench.parameters import validated
 
     return validated(Source, entry_of(data, keys)).relative_to(Path())
+
+
+def start_fork_server() -> None:
+    """Call this after a command's imports and before it reads a file, since Arrow starts threads to do that."""
+    from fsbench.processes.server import fork_server
+
+    fork_server(from_this_process=True)

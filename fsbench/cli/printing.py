@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from fsbench.report.table import Table
 
 
-def print_tables(tables: Iterable["Table"]) -> None:
+def print_tables(tables: Iterable[Table]) -> None:
     from rich import box
     from rich.console import Console
     from rich.measure import Measurement
@@ -37,7 +37,7 @@ def print_tables(tables: Iterable["Table"]) -> None:
         console.print("".join(f"{note}\n" for note in table.notes), style="dim")
 
 
-def print_report(report: "Report") -> None:
+def print_report(report: Report) -> None:
     print_tables(table for table in report.tables if table.main)
     for sentence in report.findings:
         click.echo(sentence)

@@ -19,10 +19,12 @@ def report(
     folders: tuple[Path, ...], out: Path | None, baseline: str | None, jobs: int | None, no_figures: bool
 ) -> None:
     """Redraw stored results, merging them if there are several. Nothing is run."""
-    from fsbench.api import save
     from fsbench.report.folder import prepare, would_lose
     from fsbench.report.merging import merge
+    from fsbench.running import save
 
+    if not no_figures:
+        options.start_fork_server()
     results = merge(list(folders))
     if baseline is not None:
         if baseline not in results.run["selectors"]:

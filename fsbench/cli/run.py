@@ -28,14 +28,16 @@ def run(
     dry_run: bool,
 ) -> None:
     """Run a config file, or a bundled experiment by name."""
-    from fsbench.api import run_plan, save_run
     from fsbench.experiment.cache import Cache
     from fsbench.experiment.document import load_document
     from fsbench.experiment.planning import make_plan
     from fsbench.experiment.runner import Runner
     from fsbench.report import folder
     from fsbench.report.table import folder_name
+    from fsbench.running import run_plan, save_run
 
+    if not dry_run:
+        options.start_fork_server()
     plan = make_plan(load_document(config, assignments), download=not dry_run)
     if dry_run:
         runner = Runner(plan, None if no_cache else Cache.default())

@@ -50,6 +50,7 @@ def select(
         raise InputError(f"--save {save}: name a new file in a folder that exists.")
     if save is not None and save.suffix.lower() not in ("", ".csv", ".txt"):
         raise InputError(f"--save {save}: the table is written as CSV. Name it {save.with_suffix('.csv')}.")
+    options.start_fork_server()
     settings = {key: keys.pop(key) for key in ("classifier", "folds", "resamples", "seed", "jobs")}
     dataset = load_screened(source := options.source_of(data, keys))
     entry = {"name": selector, "params": options.assignments(params, "--param")}
@@ -71,14 +72,14 @@ def select(
         _save(source, answer["selected"], save)
 
 
-def _targets(dataset: "Dataset") -> str:
+def _targets(dataset: Dataset) -> str:
     if dataset.task == "multilabel":
         return f"its {len(dataset.class_names)} labels"
     sizes = [f"{name}: {size}" for name, size in zip(dataset.class_names, dataset.everything.class_sizes, strict=True)]
     return f"'{dataset.target_name}' ({', '.join(sizes) if len(sizes) <= 5 else f'{len(sizes)} classes'})"
 
 
-def _print(answer: dict[str, Any], dataset: "Dataset", resamples: int) -> None:
+def _print(answer: dict[str, Any], dataset: Dataset, resamples: int) -> None:
     from fsbench.report.table import Cell, Table
 
     names, frequency = answer["selected"], answer.get("frequency")
@@ -108,7 +109,7 @@ def _print(answer: dict[str, Any], dataset: "Dataset", resamples: int) -> None:
         click.echo(found["verdict"])
 
 
-def _save(source: "Source", names: list[str], path: Path) -> None:
+def _save(source: Source, names: list[str], path: Path) -> None:
     from scipy.sparse import issparse
 
     from fsbench.csvfiles import csv_bytes

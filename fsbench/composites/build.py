@@ -1,11 +1,11 @@
 """Selectors by name or import path, also where one is another method's parameter."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from fsbench.methods.declaration import name_and_params
 from fsbench.selectors import SELECTORS, Selector
 
-SelectorLike: TypeAlias = str | dict[str, Any] | Selector
+type SelectorLike = str | dict[str, Any] | Selector
 """A name, `{name: ..., params: {...}}` or a selector."""
 
 

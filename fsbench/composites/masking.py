@@ -34,7 +34,7 @@ def masked_predictions(model: Model, test: Matrix, typical: Floats) -> Iterator[
         copies[np.arange(len(batch)), :, batch] = typical[batch, None]
         stacked = copies.reshape(len(batch) * m, -1)
         labels, said = model(sparse.csr_array(stacked) if sparse.issparse(test) else stacked)
-        yield from map(Prediction, np.split(labels, len(batch)), np.split(said, len(batch)))
+        yield from map(Prediction, np.split(labels, len(batch)), np.split(said, len(batch)), strict=False)
 
 
 def mlknn_members(model: Model) -> list[MLkNNModel]:

@@ -14,7 +14,7 @@ from fsbench.arrays import Ints, Matrix
 from fsbench.data.training import Training, dense, take_columns
 from fsbench.registry import Task
 
-Levels = tuple[str, ...] | None
+type Levels = tuple[str, ...] | None
 """A nominal feature's values in declared order; None for a numeric feature."""
 
 

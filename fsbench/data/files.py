@@ -1,12 +1,9 @@
 """A file's content, compressed or not."""
 
-import bz2
-import gzip
 import io
-import lzma
 import zipfile
-import zlib
 from collections.abc import Callable
+from compression import bz2, gzip, lzma, zlib, zstd
 from pathlib import Path
 from typing import IO, Any
 
@@ -29,6 +26,7 @@ _OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
+    ".zst": zstd.open,
     ".zip": _only_member,
 }
 
@@ -57,7 +55,7 @@ def read_bytes(path: Path) -> bytes:
             check_unpacked(
                 path, len(content), sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
             )
-    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: not a whole {path.suffix} file ({error}). Copy or compress it again.") from None
     return content
 

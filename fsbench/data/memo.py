@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from time import perf_counter
-from typing import Any, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any
 
 
 class Memo:
@@ -13,7 +11,7 @@ class Memo:
         self._used: dict[Hashable, float] = {}
         self._spent = 0.0
 
-    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def get[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
         if key not in self._entries:
             value, own, used = self._measure(compute)
             self._spent += own
@@ -22,12 +20,12 @@ class Memo:
         self._used.update(costs)
         return value
 
-    def timed(self, compute: Callable[[], Value]) -> tuple[Value, float]:
+    def timed[Value](self, compute: Callable[[], Value]) -> tuple[Value, float]:
         """The result, and the seconds it would have taken had nothing been computed before."""
         value, own, used = self._measure(compute)
         return value, own + sum(used.values())
 
-    def _measure(self, compute: Callable[[], Value]) -> tuple[Value, float, dict[Hashable, float]]:
+    def _measure[Value](self, compute: Callable[[], Value]) -> tuple[Value, float, dict[Hashable, float]]:
         """The result, the seconds spent outside shared work, and the cost of each shared piece used."""
         outer, self._used = self._used, {}
         start, spent = perf_counter(), self._spent

@@ -12,12 +12,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import pebble
-
 from fsbench.data.downloads import Remote, download, download_folder, local_copies, offline, patience
 from fsbench.data.source import Source
 from fsbench.errors import InputError
-from fsbench.processes import can_fork, process_context
+from fsbench.processes.pool import ProcessPool
 from fsbench.storage import write_atomically
 
 _START_UP = 10
@@ -51,9 +49,9 @@ def _describe(number: int, folder: str) -> dict[str, Any] | str:
 
 
 def _ask(number: int) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder, pebble.ProcessPool(1, context=process_context(can_fork())) as pool:
+    with tempfile.TemporaryDirectory() as folder, ProcessPool(1) as pool:
         try:
-            answer = pool.schedule(_describe, (number, folder), timeout=patience() + _START_UP).result()
+            answer = pool.submit(_describe, number, folder, timeout=patience() + _START_UP).result()
         except TimeoutError:
             answer = "the server did not answer in time"
     if isinstance(answer, str):
@@ -75,7 +73,7 @@ def _known(number: int) -> dict[str, Any] | None:
             about = json.loads(path.read_bytes())
             if about.pop("seal") == _seal(about):
                 return about
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        except OSError, ValueError, KeyError, TypeError, AttributeError:
             continue
     return None
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.training import Training, dense, shared_by_labels
 
-Scale = Literal["minmax", "standard", "none"]
+type Scale = Literal["minmax", "standard", "none"]
 
 
 @shared_by_labels

@@ -14,7 +14,7 @@ from fsbench.data.targets import categories, classes, label_matrix
 from fsbench.data.training import dense, take_columns
 from fsbench.errors import InputError, under
 
-Hierarchy = dict[str, str | None]
+type Hierarchy = dict[str, str | None]
 """Each label with its parent."""
 
 

@@ -76,16 +76,16 @@ class Sheet:
     def column(self, position: int) -> Floats:
         return dense(self.matrix[:, [position]]).ravel()
 
-    def only(self, names: list[str]) -> "Sheet":
+    def only(self, names: list[str]) -> Sheet:
         positions = np.array([self.position(name) for name in names])
         levels = [self.levels[position] for position in positions]
         return replace(self, names=names, levels=levels, matrix=dense(take_columns(self.matrix, positions)))
 
-    def with_rows(self, rows: Ints) -> "Sheet":
+    def with_rows(self, rows: Ints) -> Sheet:
         n_train = None if self.n_train is None else int((rows < self.n_train).sum())
         return replace(self, matrix=self.matrix[rows], n_train=n_train, place=lambda row: self.place(int(rows[row])))
 
-    def with_missing(self, spellings: list[str]) -> "Sheet":
+    def with_missing(self, spellings: list[str]) -> Sheet:
         """The same, with each of these values missing, as a word or as a number however it is written."""
         if not spellings:
             return self
@@ -99,7 +99,7 @@ class Sheet:
                 values[(columns == position) & np.isin(values, codes)] = np.nan
         return replace(self, matrix=matrix)
 
-    def followed_by(self, test: "Sheet") -> "Sheet":
+    def followed_by(self, test: Sheet) -> Sheet:
         """These rows, then those of the file that holds the test rows. Columns and values match by name."""
         odd = [name for one, other in ((self, test), (test, self)) for name in one.names if other.find(name) is None]
         if odd:

@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value)]
+type Names = Annotated[
+    list[str], BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value)
+]
 
 
 class Section(BaseModel):
@@ -62,6 +64,6 @@ class Source(Section):
             return {"path": entry} if Path(entry).suffix else {"name": str(entry)}
         return entry
 
-    def relative_to(self, folder: Path) -> "Source":
+    def relative_to(self, folder: Path) -> Source:
         paths = {key: (folder / value.expanduser()).resolve() for key, value in self if isinstance(value, Path)}
         return self.model_copy(update=paths)

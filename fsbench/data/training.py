@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from scipy import sparse
@@ -15,20 +15,18 @@ from fsbench.data.memo import Memo
 from fsbench.kernels.survey import survey
 from fsbench.registry import Task
 
-Derived = TypeVar("Derived", bound=Callable[..., Any])
 
-
-def shared(derive: Derived) -> Derived:
+def shared[Derived: Callable[..., Any]](derive: Derived) -> Derived:
     """Compute `derive(train, *args)` once for all the methods of a split. Nobody may alter the result."""
 
     @wraps(derive)
-    def lookup(train: "Training", *args: Any) -> Any:
+    def lookup(train: Training, *args: Any) -> Any:
         return train.memo.get((derive, *args), lambda: derive(train, *args))
 
     return cast(Derived, lookup)
 
 
-def shared_by_labels(derive: Derived) -> Derived:
+def shared_by_labels[Derived: Callable[..., Any]](derive: Derived) -> Derived:
     """As `shared`, for what ignores the targets: the problems that `with_classes` makes share it too."""
     lookup = shared(derive)
     return cast(Derived, wraps(derive)(lambda train, *args: lookup(train.origin or train, *args)))
@@ -67,7 +65,7 @@ class Training:
     """In a semi-supervised run, the training rows whose targets are hidden."""
     parents: Ints | None = None
     """With a label hierarchy, each label's parent; -1 at the top."""
-    origin: "Training | None" = field(default=None, init=False, repr=False)
+    origin: Training | None = field(default=None, init=False, repr=False)
     memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @property
@@ -136,21 +134,21 @@ class Training:
     def class_sizes(self) -> Ints:
         return np.bincount(self.y, minlength=self.n_classes) if self.y.ndim == 1 else self.y.sum(0, dtype=np.int64)
 
-    def private(self) -> "Training":
+    def private(self) -> Training:
         """A copy that shares nothing, for code that might alter it."""
         return copy.deepcopy(replace(self))
 
-    def with_matrix(self, matrix: Matrix) -> "Training":
+    def with_matrix(self, matrix: Matrix) -> Training:
         """The same rows described by other, numeric, features."""
         return replace(self, matrix=matrix, levels=np.zeros(matrix.shape[1], np.int64), whole=None, unlabelled=None)
 
-    def with_rows(self, positions: Ints) -> "Training":
+    def with_rows(self, positions: Ints) -> Training:
         groups = None if self.groups is None else self.groups[positions]
         return replace(
             self, matrix=self.matrix[positions], y=self.y[positions], rows=self.rows[positions], groups=groups
         )
 
-    def with_columns(self, columns: Ints) -> "Training":
+    def with_columns(self, columns: Ints) -> Training:
         return replace(
             self,
             matrix=take_columns(self.matrix, columns),
@@ -159,7 +157,7 @@ class Training:
             unlabelled=None if self.unlabelled is None else take_columns(self.unlabelled, columns),
         )
 
-    def with_classes(self, y: Ints, n_classes: int) -> "Training":
+    def with_classes(self, y: Ints, n_classes: int) -> Training:
         """The same rows with a class for each, as when a multi-label problem is transformed."""
         problem = replace(self, y=np.array(y, dtype=np.int64), n_classes=n_classes, parents=None)
         object.__setattr__(problem, "origin", self.origin or self)

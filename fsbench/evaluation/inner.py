@@ -11,7 +11,7 @@ from fsbench.evaluation.metrics import METRICS, Metric
 from fsbench.evaluation.outcome import Outcome, Prediction
 from fsbench.evaluation.splits import assign_folds, deal_folds
 
-Fold = tuple[Training, Training]
+type Fold = tuple[Training, Training]
 """The rows to fit on, and the rows to validate on."""
 
 DEFAULT_METRIC = {"single": "accuracy", "multilabel": "average_precision"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -12,8 +12,7 @@ from fsbench.arrays import Floats
 from fsbench.evaluation.outcome import Outcome
 from fsbench.registry import ANY_TASK, MULTILABEL, SINGLE, Registry, Task
 
-Function = TypeVar("Function", bound=Callable[..., float])
-ZeroDivision = Literal[0, 1]
+type ZeroDivision = Literal[0, 1]
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,9 @@ class Metric:
 METRICS = Registry[Metric]("metric")
 
 
-def metric(tasks: tuple[Task, ...], higher: bool = True, pooled: bool = False) -> Callable[[Function], Function]:
+def metric[Function: Callable[..., float]](
+    tasks: tuple[Task, ...], higher: bool = True, pooled: bool = False
+) -> Callable[[Function], Function]:
     def register(compute: Function) -> Function:
         METRICS.add(Metric(compute.__name__, compute, tasks, higher, pooled))
         return compute

@@ -13,7 +13,7 @@ from scipy import special, stats
 
 from fsbench.arrays import Floats, Ints
 
-Jackknife = tuple[float, Floats] | None
+type Jackknife = tuple[float, Floats] | None
 """A value and its leave-one-out values; None where the measure is not defined."""
 
 

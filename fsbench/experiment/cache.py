@@ -54,7 +54,7 @@ class Cache:
     folder: Path
 
     @classmethod
-    def default(cls) -> "Cache":
+    def default(cls) -> Cache:
         return cls(cache_folder() / "tasks")
 
     def _path(self, key: str) -> Path:
@@ -65,7 +65,7 @@ class Cache:
         try:
             content = self._path(key).read_bytes()
             return _decode(content[8:]) if content[:8] == _checksum(key, content[8:]) else None
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return None
 
     def put(self, key: str, value: Any) -> bool:

@@ -21,7 +21,7 @@ from distributed import Client, WorkerPlugin, get_worker
 
 from fsbench.errors import InputError
 from fsbench.experiment.fingerprints import environment
-from fsbench.experiment.pool import Batch, Executor, Pool, Setup, cause_of_death
+from fsbench.experiment.pool import Batch, Executor, Pool, Setup
 from fsbench.experiment.stages import Result
 from fsbench.methods import plugins
 
@@ -33,9 +33,9 @@ def _refuse_mismatch(ours: dict[str, Any], theirs: dict[str, Any], worker: str) 
         raise InputError(f"the worker {worker} has {'; '.join(odd)}. Install the same versions there as here.")
 
 
-def _relocate_and(moved: dict[str, str], warm_up: Any) -> None:
+def _relocate_and(moved: dict[str, str], start: Any) -> None:
     plugins.relocated.update(moved)
-    warm_up()
+    start()
 
 
 class _Run(WorkerPlugin):
@@ -53,8 +53,8 @@ class _Run(WorkerPlugin):
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             Path(path).write_bytes(self.files[name])
         multiprocessing.current_process().daemon = False  # a nanny starts its worker as one that may have no children
-        setup = replace(self.prepared, warm_up=partial(_relocate_and, moved, self.prepared.warm_up))
-        self.pool = Pool(setup, worker.state.nthreads, fork=False)
+        setup = replace(self.prepared, start=partial(_relocate_and, moved, self.prepared.start))
+        self.pool = Pool(setup, worker.state.nthreads)
 
     def teardown(self, worker: Any) -> None:
         self.pool.close()
@@ -70,7 +70,7 @@ def _on_worker(run: str, batch: bytes, timeout: float | None) -> list[Result]:
         future = plugin.pool.submit(pickle.loads(batch), timeout)
     if (error := future.exception()) is None:
         return future.result()
-    raise TimeoutError() if isinstance(error, TimeoutError) else RuntimeError(cause_of_death(error))
+    raise TimeoutError() if isinstance(error, TimeoutError) else RuntimeError(str(error))
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from fsbench.data.source import Names, Section, Source
 from fsbench.experiment.sizes import Sizes
 from fsbench.selectors.ties import Ties
 
-Whole = Annotated[int, Field(strict=True)]
-Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
-Fraction = Annotated[Number, Field(gt=0, lt=1)]
-Measure = Literal["pearson", "spearman", "tanimoto", "nogueira", "kuncheva"]
+type Whole = Annotated[int, Field(strict=True)]
+type Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+type Fraction = Annotated[Number, Field(gt=0, lt=1)]
+type Measure = Literal["pearson", "spearman", "tanimoto", "nogueira", "kuncheva"]
 
 _Named = BeforeValidator(lambda entry: {"name": entry} if isinstance(entry, str) else entry)
 _Listed = BeforeValidator(
@@ -37,7 +37,7 @@ class SelectorEntry(ClassifierEntry):
     name: str | None = None  # type: ignore[assignment]
     n_features: Sizes | None = None
     threshold: Number | None = None
-    steps: Annotated[list[Annotated["SelectorEntry", _Named]], _Some] | None = None
+    steps: Annotated[list[Annotated[SelectorEntry, _Named]], _Some] | None = None
     datasets: Names | None = None
     """Run it on these data sets only."""
 

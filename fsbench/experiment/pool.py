@@ -1,22 +1,17 @@
 """Worker processes that can be killed, behind the small interface that any executor has."""
 
-import os
 import typing
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
 from dataclasses import dataclass
-
-import pebble
-from threadpoolctl import threadpool_limits
+from functools import partial
 
 from fsbench.data.training import Training
 from fsbench.evaluation.splits import Split
 from fsbench.experiment.cache import Cache
 from fsbench.experiment.fold import Fold, Protocol
 from fsbench.experiment.stages import Result, Stage, attempt
-from fsbench.methods import plugins
-from fsbench.processes import can_fork, process_context, watch_parent
+from fsbench.processes.pool import ProcessPool
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,9 @@ class Setup:
 
     datasets: Sequence[Training]
     warm_up: Callable[[], None]
+    """Loads the kernels. It runs no code of the user's."""
+    start: Callable[[], None]
+    """Loads the user's code, in each worker."""
 
 
 class Executor(typing.Protocol):
@@ -64,16 +62,9 @@ _datasets: Sequence[Training] = ()
 _last_fold: dict[tuple[int, str, Protocol], Fold] = {}
 
 
-def _start_worker(setup: Setup, forked: bool) -> None:
+def _share(datasets: Sequence[Training]) -> None:
     global _datasets
-    _datasets = setup.datasets
-    plugins.freeze()
-    watch_parent()
-    # The workers fill the cores, and a sum split among threads would round differently for each --jobs.
-    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
-    threadpool_limits(1)
-    if not forked:
-        setup.warm_up()
+    _datasets = datasets
 
 
 def _work(batch: Batch) -> list[Result]:
@@ -92,36 +83,16 @@ class Pool:
 
     shares_files = True
 
-    def __init__(self, setup: Setup, workers: int, fork: bool) -> None:
-        pebble.CONSTS.sleep_unit = 0.01  # the default of 0.1 s would show in a short run
-        pebble.CONSTS.term_timeout = 0.05  # a worker inside a kernel does not answer SIGTERM
-        self.setup, self.workers, self.fork = setup, workers, fork
-        self._pool: pebble.ProcessPool | None = None
+    def __init__(self, setup: Setup, workers: int) -> None:
+        self.setup, self.workers = setup, workers
+        self._pool: ProcessPool | None = None
 
     def submit(self, batch: Batch, timeout: float | None) -> Future[list[Result]]:
         if self._pool is None:
-            self.setup.warm_up()
-            context, arguments = process_context(self.fork), (self.setup, self.fork)
-            self._pool = pebble.ProcessPool(
-                self.workers, initializer=_start_worker, initargs=arguments, context=context
-            )
-        return self._pool.schedule(_work, (batch,), timeout=timeout)
+            share = partial(_share, self.setup.datasets)
+            self._pool = ProcessPool(self.workers, warm_up=self.setup.warm_up, share=share, start=self.setup.start)
+        return self._pool.submit(_work, batch, timeout=timeout)
 
     def close(self) -> None:
         if self._pool is not None:
-            self._pool.stop()
-            self._pool.join()
-
-
-@contextmanager
-def local_pool(setup: Setup, workers: int) -> Iterator[Executor]:
-    pool = Pool(setup, workers, can_fork())
-    try:
-        yield pool
-    finally:
-        pool.close()
-
-
-def cause_of_death(error: BaseException) -> str:
-    code = getattr(error, "exitcode", None)
-    return str(error) if code is None else f"its process died with code {code}: a crash, or out of memory"
+            self._pool.close()

@@ -3,7 +3,9 @@
 Otherwise every worker would compile them again, and that time would be charged to a method and its timeout.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,22 +13,24 @@ from scipy import sparse
 
 from fsbench.classifiers import Classifier
 from fsbench.data.training import Training
+from fsbench.errors import InputError
 from fsbench.evaluation.splits import Split
 from fsbench.experiment.entries import NamedMetric
 from fsbench.experiment.fold import Fold, Protocol
 from fsbench.experiment.stages import Predict, Select, attempt
+from fsbench.methods import plugins
 from fsbench.methods.base import Method
 from fsbench.registry import Task
 from fsbench.selectors import Selector
 
 
-def _is_ours(method: Method) -> bool:
-    return not method.foreign and all(map(_is_ours, method.parts()))
+def is_ours(method: Method) -> bool:
+    return not method.foreign and all(map(is_ours, method.parts()))
 
 
 def _safe(method: Method) -> Iterator[Method]:
     """The method itself or, if it runs a user's code that might hang or crash, those of its parts that do not."""
-    if _is_ours(method):
+    if is_ours(method):
         yield method
     else:
         for part in method.parts():
@@ -49,9 +53,21 @@ def _toy(kind: Kind) -> Fold:
     return Fold(everything, Split(np.arange(24), np.arange(24, 32)), Protocol())
 
 
-def rehearse(methods: list[tuple[Method, Kind, list[NamedMetric]]]) -> None:
-    folds, done = {kind: _toy(kind) for _, kind, _ in methods}, set()
-    pending = [(part, kind, metrics) for method, kind, metrics in methods for part in _safe(method)]
+def rehearsal(methods: list[tuple[Method, Kind, list[NamedMetric]]]) -> Callable[[], None]:
+    """Return the warm-up for these methods. It holds none of the user's code, so the fork server may run it."""
+    return partial(_rehearse, [(part, kind, metrics) for method, kind, metrics in methods for part in _safe(method)])
+
+
+def load_plugins(methods: list[Method]) -> None:
+    """Import the user's code in a worker, before any time limit applies."""
+    for method in methods:
+        with suppress(InputError):  # the method's tasks will fail with this message
+            method.check()
+    plugins.freeze()
+
+
+def _rehearse(methods: list[tuple[Method, Kind, list[NamedMetric]]]) -> None:
+    folds, done, pending = {kind: _toy(kind) for _, kind, _ in methods}, set(), list(methods)
     while pending:
         method, kind, metrics = pending.pop()
         if isinstance(method, Selector):

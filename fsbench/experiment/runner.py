@@ -3,9 +3,10 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import batched
 from queue import Empty, SimpleQueue
 
 from scipy import sparse
@@ -14,12 +15,12 @@ from fsbench.errors import InputError
 from fsbench.experiment.cache import Cache
 from fsbench.experiment.fingerprints import plugin_files
 from fsbench.experiment.plan import Plan
-from fsbench.experiment.pool import Batch, Executor, Setup, cause_of_death, local_pool, store
-from fsbench.experiment.rehearsal import Kind, rehearse
+from fsbench.experiment.pool import Batch, Executor, Pool, Setup, store
+from fsbench.experiment.rehearsal import Kind, is_ours, load_plugins, rehearsal
 from fsbench.experiment.stages import Predict, Result
 from fsbench.experiment.tasks import Cell, Task, Tasks
 
-Progress = Callable[[int, int], None]
+type Progress = Callable[[int, int], None]
 """Told how many tasks are done, and how many there are."""
 
 
@@ -29,7 +30,7 @@ def _batched(tasks: list[Task], workers: int, alone: bool) -> deque[list[Task]]:
     for task in tasks:
         by_split[task.part, task.cell.split].append(task)
     size = 1 if alone else max(1, min(200, len(tasks) // (8 * workers)))
-    return deque(group[at : at + size] for group in by_split.values() for at in range(0, len(group), size))
+    return deque(list(batch) for group in by_split.values() for batch in batched(group, size, strict=False))
 
 
 @dataclass
@@ -81,9 +82,11 @@ class Runner:
             for tasks in self._tasks
             for method in [*(c.selector for c in tasks.contenders), *(c.classifier for c in tasks.classifiers)]
         ]
-        setup = Setup([part.dataset.everything for part in self.plan.parts], partial(rehearse, methods))
+        datasets = [part.dataset.everything for part in self.plan.parts]
+        foreign = [method for method, _, _ in methods if not is_ours(method)]
+        setup = Setup(datasets, rehearsal(methods), partial(load_plugins, foreign))
         if scheduler is None:
-            return local_pool(setup, max(1, min(jobs, self.total)))
+            return closing(Pool(setup, max(1, min(jobs, self.total))))
         try:
             from fsbench.experiment.cluster import cluster
         except ImportError:
@@ -124,5 +127,5 @@ class Runner:
         elif isinstance(error, TimeoutError):
             self.results[group[0].cell] = Result("timeout", messages=[f"not done after {self.plan.config.timeout:g} s"])
         else:
-            self.results[group[0].cell] = Result("failed", messages=[cause_of_death(error)])
+            self.results[group[0].cell] = Result("failed", messages=[str(error)])
         return []

@@ -28,7 +28,7 @@ def _well_formed(sizes: Any) -> Any:
     return entries if isinstance(sizes, tuple | range) else sizes
 
 
-Sizes = Annotated[Any, AfterValidator(_well_formed)]
+type Sizes = Annotated[Any, AfterValidator(_well_formed)]
 
 
 def _counts(entry: Any, width: int) -> Sequence[int]:

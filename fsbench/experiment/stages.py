@@ -24,6 +24,9 @@ from fsbench.selectors import Selector
 SMALL = 2**20
 """Predictions of up to this many bytes are cached, so that a new metric does not fit the classifier again."""
 
+_REPORTED = UserWarning, RuntimeWarning, FutureWarning, DeprecationWarning
+"""The warnings that go into the results. Python's filters hide a DeprecationWarning unless it is asked for."""
+
 
 class Result(NamedTuple):
     status: Status
@@ -111,7 +114,7 @@ class Predict:
         return value if self.keep else value._replace(predictions=())
 
 
-Stage = Select | Predict
+type Stage = Select | Predict
 
 
 def attempt(stage: Stage, fold: Fold) -> Result:
@@ -123,5 +126,5 @@ def attempt(stage: Stage, fold: Fold) -> Result:
         except (Exception, SystemExit) as error:
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             return Result("failed", messages=(f"{kind}{error}{where(error)}",))
-    said = (str(warning.message) for warning in caught if issubclass(warning.category, UserWarning | RuntimeWarning))
+    said = (str(warning.message) for warning in caught if issubclass(warning.category, _REPORTED))
     return Result("ok", value, seconds, tuple(dict.fromkeys(said)))

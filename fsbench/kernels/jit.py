@@ -6,11 +6,11 @@ After editing the two exceptions, `lanes.py` and `distance.py`, delete `__pycach
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from numba import njit
 
-Function: TypeAlias = Callable[..., Any]
+type Function = Callable[..., Any]
 
 
 def kernel(function: Function) -> Function:

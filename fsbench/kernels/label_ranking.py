@@ -10,7 +10,7 @@ import numpy as np
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.jit import helper, kernel
 
-Rows = tuple[Ints, Ints, Floats]
+type Rows = tuple[Ints, Ints, Floats]
 
 
 @helper

@@ -11,7 +11,7 @@ import numpy as np
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.jit import helper, kernel
 
-Entries = tuple[Ints, Ints, Floats]
+type Entries = tuple[Ints, Ints, Floats]
 """Each entry's run, row and magnitude."""
 
 

@@ -13,5 +13,5 @@ class Affine:
     def __call__(self, X: Matrix) -> Floats:
         return X @ self.weights + self.bias
 
-    def then(self, weights: Floats, bias: Floats | float = 0.0) -> "Affine":
+    def then(self, weights: Floats, bias: Floats | float = 0.0) -> Affine:
         return Affine(self.weights @ weights, self.bias @ weights + bias)

@@ -38,7 +38,7 @@ class Method(_Parameters):
     def check_data(self, data: Training) -> None:
         """Raise InputError if the parameters cannot suit data of this shape. It runs before any fit."""
 
-    def parts(self) -> "Sequence[Method]":
+    def parts(self) -> Sequence[Method]:
         """The methods that this one is made of."""
         return ()
 

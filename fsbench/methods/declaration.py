@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from fsbench.errors import InputError, under, unknown
 from fsbench.methods.bibliography import BIBLIOGRAPHY
@@ -12,12 +12,11 @@ from fsbench.methods.plugins import entry_points
 from fsbench.parameters import check_parameters, parameters_of
 from fsbench.registry import Registry, Task, first_paragraph
 
-Fidelity = Literal["verified", "published", "adapted", "external"]
+type Fidelity = Literal["verified", "published", "adapted", "external"]
 """Compared by a test with another implementation or a published figure; built from the published definition;
 our reading of a survey's description; or a user's own."""
 
 _COMMON = ("n_features", "threshold", "ties", "random_state")
-Class = TypeVar("Class", bound=type)
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ class Methods(Registry[Declaration]):
         import_methods(self.kind)
         return super().__iter__()
 
-    def declare(
+    def declare[Class: type](
         self, name: str, *, cite: str, fidelity: Fidelity, aliases: tuple[str, ...] = ()
     ) -> Callable[[Class], Class]:
         if cite not in BIBLIOGRAPHY:

@@ -16,7 +16,7 @@ from fsbench.data.training import dense
 from fsbench.errors import InputError, under, unknown
 from fsbench.methods.declaration import Declaration, name_and_params
 from fsbench.methods.plugins import is_reference, load_reference
-from fsbench.parameters import parameters_of
+from fsbench.parameters import parameters_of, settle_annotations, signature_of
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Adopted(Declaration):
 
 def check_names(target: Callable[..., Any], options: dict[str, Any], skip: int = 0) -> None:
     """`skip` leading parameters take the data."""
-    signature = inspect.signature(target).parameters.values()
+    signature = signature_of(target).parameters.values()
     own = dict(list(parameters_of(target).items())[skip:])
     if not any(p.kind is p.VAR_KEYWORD for p in signature):
         for key in options.keys() - own.keys():
@@ -73,6 +73,7 @@ def _resolved(value: Any, named: Callable[[str, dict[str, Any]], Any]) -> Any:
 
 def construct(kind: type, options: dict[str, Any], named: Callable[[str, dict[str, Any]], Any]) -> Any:
     """An estimator with checked parameters. `named` makes the classifiers that they name."""
+    settle_annotations(kind)
     check_names(kind, options)
     resolved = {}
     for key, value in options.items():
@@ -91,7 +92,9 @@ def construct(kind: type, options: dict[str, Any], named: Callable[[str, dict[st
 def own_copy(estimator: Any, X: Matrix) -> Matrix:
     """A copy that foreign code may alter; sparse only for an estimator that says it takes sparse input."""
     if sparse.issparse(X) and hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse:
-        return sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape, copy=True)  # narrows the indices to 32 bits
+        # LinearSVC and the forests refuse 64-bit indices, so they are narrowed wherever they fit.
+        index_type = sparse.get_index_dtype(maxval=max(X.nnz, *X.shape))
+        return sparse.csr_array((X.data.copy(), X.indices.astype(index_type), X.indptr.astype(index_type)), X.shape)
     return dense(X) if sparse.issparse(X) else X.copy()
 
 

@@ -11,6 +11,7 @@ from fsbench.report import comparison, latex, standings
 from fsbench.report.checks import check_tables
 from fsbench.report.expected import Expectations
 from fsbench.report.figures import Picture
+from fsbench.report.figures.drawing import draw_all
 from fsbench.report.findings import findings
 from fsbench.report.html import html
 from fsbench.report.overview import Overview
@@ -39,8 +40,6 @@ def _sections(overview: Overview, everyone: list[Standings]) -> dict[str, list[T
 
 
 def _pictures(overview: Overview, everyone: list[Standings], jobs: int) -> list[Picture]:
-    from fsbench.report.figures.gallery import draw_all
-
     pictures, missing = draw_all(overview, everyone, jobs)
     if missing:
         advice = "Install one, such as Noto Sans CJK, and run `fsbench report`."

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,6 +50,11 @@ class Overview:
     def __init__(self, results: Results) -> None:
         self.results, self.run, self.config = results, results.run, results.run["config"]
         self.selectors, self.datasets = list(self.run["selectors"]), in_order(self.run["datasets"])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The copy that goes to the workers that draw figures leaves out the bulky records that they do not read."""
+        bulky = {name: getattr(self.results, name).iloc[:0].copy() for name in ("selections", "splits", "predictions")}
+        return vars(self) | {"results": replace(self.results, **bulky)}
 
     @cached_property
     def sized(self) -> dict[Key, dict[int | str, Figure]]:

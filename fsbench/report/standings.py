@@ -11,7 +11,7 @@ from fsbench.evaluation import significance
 from fsbench.evaluation.significance import ENOUGH_DATASETS, Test
 from fsbench.report.overview import Key, Overview, in_order
 
-Adjusted = tuple[Test, float]
+type Adjusted = tuple[Test, float]
 """A test, and its p-value after Holm's correction."""
 
 COLUMNS = ["metric", "classifier", "test", "dataset", "selector", "against", "statistic", "p", "p_adjusted"]

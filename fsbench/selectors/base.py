@@ -21,10 +21,10 @@ from fsbench.selectors.ties import Ties, weka_ranking
 SELECTORS = Methods("selector")
 selector = SELECTORS.declare
 
-Size = Count | Annotated[float, Field(gt=0, le=1)]
+type Size = Count | Annotated[float, Field(gt=0, le=1)]
 """An integer is a count, and a float a fraction."""
 
-Returns = Literal["ranking", "subset", "own", "projection"]
+type Returns = Literal["ranking", "subset", "own", "projection"]
 """A ranking serves every size with one fit, a subset is fitted again for each, and `own` sets its own size.
 A projection makes new features; it is fitted again for each size unless the method says that it is `nested`."""
 
@@ -52,7 +52,7 @@ class Selection:
     """For a projection: makes the new features, to which `order` and `scores` then refer. It must pickle."""
 
     @classmethod
-    def of_new_features(cls, project: Callable[[Matrix], Floats], count: int) -> "Selection":
+    def of_new_features(cls, project: Callable[[Matrix], Floats], count: int) -> Selection:
         return cls(np.arange(count), np.full(count, np.nan), project=project)
 
     def apply(self, matrix: Matrix) -> Matrix:

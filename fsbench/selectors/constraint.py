@@ -14,7 +14,7 @@ from fsbench.parameters import Count, Weight
 from fsbench.selectors.base import Scorer, selector
 from fsbench.selectors.scatter import class_scatter, pair_scatter
 
-Pair = Annotated[Sequence[Annotated[int, Field(ge=0)]], Field(min_length=2, max_length=2)]
+type Pair = Annotated[Sequence[Annotated[int, Field(ge=0)]], Field(min_length=2, max_length=2)]
 
 
 @selector("constraint_score", cite="zhang2008", fidelity="verified")

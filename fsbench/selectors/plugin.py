@@ -15,7 +15,7 @@ from fsbench.data.training import Training, dense
 from fsbench.errors import InputError
 from fsbench.methods.foreign import Adopted, check_names, construct, own_copy, seeded
 from fsbench.methods.plugins import entry_points, load_reference
-from fsbench.parameters import parameters_of
+from fsbench.parameters import parameters_of, signature_of
 from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import SELECTORS, Selection, Selector
 
@@ -29,7 +29,7 @@ def _checked(returned: Any, width: int, who: str) -> Floats:
     wanted = f"it must give one number for each of the {width} columns of X, higher being better."
     try:
         scores = np.array(returned, dtype=float).squeeze().reshape(-1 if width == 1 else np.squeeze(returned).shape)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{who} gave a {type(returned).__name__} that is not an array of numbers; {wanted}") from None
     if returned is None or scores.shape != (width,):
         raise InputError(f"{who} gave {'None' if returned is None else f'an array of shape {scores.shape}'}; {wanted}")
@@ -103,7 +103,7 @@ class PluginSelector(Selector):
         elif inspect.isclass(self.target):
             construct(self.target, self._sized(1), bare_classifier)
         else:
-            if len(inspect.signature(self.target).parameters) < 2:
+            if len(signature_of(self.target).parameters) < 2:
                 raise InputError(f"write {self.target.__name__} to take the features and the targets: (X, y).")
             check_names(self.target, self.options, skip=2)
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from fsbench.data.training import Training
 
-MaxRows = Annotated[int, Field(ge=10)] | None
+type MaxRows = Annotated[int, Field(ge=10)] | None
 
 
 def sample_rows(train: Training, limit: int | None, rng: np.random.Generator) -> Training:

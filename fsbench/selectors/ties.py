@@ -7,7 +7,7 @@ import numpy as np
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.quicksort import sort_as_weka
 
-Ties = Literal["first", "random", "weka"]
+type Ties = Literal["first", "random", "weka"]
 
 
 def weka_ranking(scores: Floats) -> Ints:

@@ -165,6 +165,7 @@ def test_sweeps_that_share_distances_equal_separate_fits_on_untidy_rows(name, pa
         np.testing.assert_allclose(said.scores, expected)
 
 
+@pytest.mark.filterwarnings("ignore:numpy.core.umath is deprecated")  # scikit-multilearn's own MLARAM imports it
 def test_scikit_multilearn_classes_run_by_import_path(tmp_path):
     X, Y = planted_labels(120, 8)
     columns = [*(f"@attribute f{j} numeric" for j in range(8)), *(f"@attribute {name} {{0,1}}" for name in "abcd")]

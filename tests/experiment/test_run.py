@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -117,10 +115,3 @@ def test_an_empty_selection_predicts_the_majority(config):
     results = fsbench.run(config(selectors=[{"name": "relieff", "threshold": 5}], metrics=["accuracy"]))
     assert set(results.scores.n_selected) == {0}
     assert results.summary["mean"].item() == pytest.approx(111 / 208, abs=1e-4)
-
-
-def test_spawned_workers_need_no_main_guard(config, tmp_path):
-    script = "import multiprocessing, fsbench\nmultiprocessing.set_start_method('spawn')\n"
-    (tmp_path / "script.py").write_text(script + f"print(fsbench.run({str(config())!r}, jobs=1).summary['mean'][0])")
-    printed = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, check=True, timeout=120)
-    assert float(printed.stdout) == fsbench.run(config()).summary["mean"][0]

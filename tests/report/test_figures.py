@@ -51,12 +51,13 @@ def test_panels_make_room_for_their_text(monkeypatch, count, x, y, name):
 def test_no_figure_of_a_report_has_clashing_text(monkeypatch, names):
     found = {}
 
-    def check(number):
-        name, _, draw = gallery._waiting[number]
-        found[name] = clashes(draw(), monkeypatch)
+    def check(self, number):
+        name, _, draw = self.sketches[number]
+        with matplotlib.rc_context({**matplotlib.rcParamsDefault, **gallery.settings(self.families)}):
+            found[name] = clashes(draw(), monkeypatch)
         return gallery.Picture(name, "", b"", b"", 1)
 
-    monkeypatch.setattr(gallery, "_draw", check)
+    monkeypatch.setattr(gallery.Gallery, "draw", check)
     config = {
         "datasets": [{"synthetic": {"kind": "xor", "rows": 40, "features": 3}, "label": name} for name in names],
         "selectors": [{"name": "random", "params": {"random_state": n}, "label": name} for n, name in enumerate(names)],

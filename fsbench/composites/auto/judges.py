@@ -78,7 +78,7 @@ class Neighbours:
         self.unaided = _loss(has / n, has, n - has)
 
     @classmethod
-    def of(cls, train: Training) -> "Neighbours | None":
+    def of(cls, train: Training) -> Neighbours | None:
         """None where there are too few rows or groups to validate on, or nothing to predict."""
         units = np.unique(train.rows if train.groups is None else train.groups, return_inverse=True)[1]
         lazy = LazyFolds.of(train, KNN(n_neighbors=NEIGHBOURS[train.task]), units)

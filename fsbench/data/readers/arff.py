@@ -27,7 +27,7 @@ _NAN = "+NaN"  # "?" respelt for NumPy's parser, in a way that no file would spe
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _TYPES = ("numeric", "real", "integer", "string", "date")
 
-Line = tuple[int, str]
+type Line = tuple[int, str]
 
 
 def _unquote(token: str) -> str:
@@ -189,7 +189,7 @@ def _read_sparse(header: _Header, lines: list[Line]) -> Matrix:
         if matrix.has_canonical_format:
             matrix.eliminate_zeros()
             return matrix
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     for (number, _), start, end in zip(lines, starts, starts[1:], strict=False):
         cells = {int(words[2 * i]): words[2 * i + 1] for i in range(start, end) if words[2 * i].isdecimal()}

@@ -32,7 +32,7 @@ def read_matlab(path: Path, source: Source) -> Sheet:
 
     content = io.BytesIO(read_bytes(path))
     try:
-        variables = loadmat(content)
+        variables = loadmat(content, spmatrix=False)
     except Exception as error:  # SciPy raises many kinds on a damaged file
         raise InputError(f"{path}: cannot be read as a MATLAB file ({error}). Save it with `save -v7`.") from None
     return sheet_of_arrays(path, {name: value for name, value in variables.items() if not name.startswith("__")})
@@ -117,7 +117,7 @@ def _svmlight_arrays(path: Path) -> tuple[Any, Any]:
         for number, line in enumerate(text.split("\n"), 1):
             try:
                 load_svmlight_file(io.BytesIO(line.encode()), multilabel=True, zero_based=True)
-            except (ValueError, OverflowError):
+            except ValueError, OverflowError:
                 raise InputError(
                     f"{path}:{number}: {error}. A row is TARGET INDEX:VALUE ..., by rising index."
                 ) from None

@@ -20,7 +20,7 @@ from fsbench.data.sheet import Sheet, folded
 from fsbench.data.source import Source
 from fsbench.errors import InputError
 
-Dialect = tuple[str, str]
+type Dialect = tuple[str, str]
 """The delimiter and the quote."""
 
 _REWRITTEN = ";", '"'

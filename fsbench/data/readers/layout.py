@@ -7,7 +7,7 @@ from fsbench.data.readers.numbers import MISSING, looks_numeric
 from fsbench.data.sheet import folded
 from fsbench.errors import InputError
 
-Row = list[str]
+type Row = list[str]
 
 _TARGET_NAMES = {"class", "target", "label", "y"}
 _SAMPLED_COLUMNS = 100

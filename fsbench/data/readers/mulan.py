@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from fsbench.data.files import read_bytes
+from fsbench.data.files import read_bytes, uncompressed
 from fsbench.data.sheet import Sheet
 from fsbench.errors import InputError, unknown
 
 
 def find_label_file(data: Path) -> Path | None:
     """birds.xml for birds.arff or birds-train.arff.gz. Without it, labels would be taken for features."""
-    match = re.fullmatch(r"((.*?)([-_](train|test))?(-sparse)?)\.arff(\.gz)?", data.name, re.IGNORECASE)
+    match = re.fullmatch(r"((.*?)([-_](train|test))?(-sparse)?)\.arff", uncompressed(data).name, re.IGNORECASE)
     beside = (data.with_name(f"{stem}.xml") for stem in (match.group(1, 2) if match else ()))
     return next((path for path in beside if path.is_file() and b"<label" in read_bytes(path)), None)
 

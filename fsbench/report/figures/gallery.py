@@ -1,19 +1,17 @@
-"""Which figures a report has, and drawing them on all cores."""
+"""Which figures a report has, and how one becomes a PDF and a PNG."""
 
 import io
 import logging
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import batched
 
 import matplotlib
-import numpy as np
 import pandas as pd
-import pebble
 from matplotlib.backends import backend_agg, backend_pdf  # noqa: F401  (imported once, before workers are forked)
 from matplotlib.figure import Figure
 
-from fsbench.processes import can_fork, process_context, watch_parent
 from fsbench.report.figures import Picture, plots
 from fsbench.report.figures.style import fonts_for, settings
 from fsbench.report.findings import main_measure
@@ -21,26 +19,13 @@ from fsbench.report.overview import Overview
 from fsbench.report.standings import Standings
 from fsbench.report.table import file_name
 
-Sketch = tuple[str, str, Callable[[], Figure]]
+type Sketch = tuple[str, str, Callable[[], Figure]]
 PANELS = 12
 
 
-def _subsets(overview: Overview) -> pd.DataFrame:
-    """Each selector's subsets at its middle size, on the resamples if there are any, without those that keep all."""
-    rows = overview.results.selections
-    kept, sizes = np.zeros(len(rows), bool), rows["n_features"].to_numpy()
-    for who, at in rows.groupby(["dataset", "selector"], observed=True).indices.items():
-        if overview.removes_features(*who):
-            own = sorted(pd.unique(sizes[at]))
-            kept[at] = sizes[at] == own[(len(own) - 1) // 2]
-    rows = rows.loc[kept, ["dataset", "selector", "split", "feature"]].astype(str)
-    resampled = rows["split"].str.startswith("resample")
-    return rows[resampled | ~rows["dataset"].isin(rows["dataset"][resampled].unique())]
-
-
 def _pages(name: str, datasets: list[str]) -> Iterator[tuple[str, list[str]]]:
-    for start in range(0, len(datasets), PANELS):
-        yield name + (f"-{start // PANELS + 1}" if start else ""), datasets[start : start + PANELS]
+    for page, panels in enumerate(batched(datasets, PANELS, strict=False), 1):
+        yield name + (f"-{page}" if page > 1 else ""), list(panels)
 
 
 def _sketches(overview: Overview, standings: list[Standings], subsets: pd.DataFrame) -> Iterator[Sketch]:
@@ -77,35 +62,22 @@ def _sketches(overview: Overview, standings: list[Standings], subsets: pd.DataFr
         yield "selection-time", caption, partial(plots.selection_time, overview)
 
 
-_waiting: list[Sketch] = []
-"""Forked workers find the sketches here, which spares pickling the records."""
+class Gallery:
+    """The figures of one report, ready to be drawn one at a time."""
 
+    def __init__(self, overview: Overview, standings: list[Standings], subsets: pd.DataFrame) -> None:
+        texts = [*overview.selectors, *overview.datasets, *overview.run["metrics"], *subsets["feature"].unique()]
+        self.families, self.missing_characters = fonts_for(texts)
+        logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+        self.sketches = list(_sketches(overview, standings, subsets))
 
-def _draw(number: int) -> Picture:
-    name, caption, draw = _waiting[number]
-    figure, pdf, png = draw(), io.BytesIO(), io.BytesIO()
-    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Creator": "fsbench", "Producer": None})
-    figure.savefig(png, format="png", dpi=200, metadata={"Software": "fsbench"})
-    return Picture(name, caption, pdf.getvalue(), png.getvalue(), figure.get_figwidth())
-
-
-def draw_all(overview: Overview, standings: list[Standings], jobs: int) -> tuple[list[Picture], str]:
-    """The figures, and the characters for which no font is installed."""
-    subsets = _subsets(overview)
-    texts = [*overview.selectors, *overview.datasets, *overview.run["metrics"], *subsets["feature"].unique()]
-    families, missing = fonts_for(texts)
-    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
-    _waiting[:] = _sketches(overview, standings, subsets)
-    try:
+    def draw(self, number: int) -> Picture:
+        name, caption, draw = self.sketches[number]
         with (
-            matplotlib.rc_context({**matplotlib.rcParamsDefault, **settings(families)}),
-            warnings.catch_warnings(action="ignore"),
+            matplotlib.rc_context({**matplotlib.rcParamsDefault, **settings(self.families)}),
+            warnings.catch_warnings(action="ignore", category=UserWarning),  # such as one for each missing character
         ):
-            if jobs == 1 or len(_waiting) < 3 or not can_fork():
-                return list(map(_draw, range(len(_waiting)))), missing
-            with pebble.ProcessPool(
-                min(jobs, len(_waiting)), initializer=watch_parent, context=process_context(True)
-            ) as pool:
-                return list(pool.map(_draw, range(len(_waiting))).result()), missing
-    finally:
-        _waiting.clear()
+            figure, pdf, png = draw(), io.BytesIO(), io.BytesIO()
+            figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Creator": "fsbench", "Producer": None})
+            figure.savefig(png, format="png", dpi=200, metadata={"Software": "fsbench"})
+        return Picture(name, caption, pdf.getvalue(), png.getvalue(), figure.get_figwidth())

@@ -33,7 +33,7 @@ def fonts_for(texts: Iterable[str]) -> tuple[list[str], str]:
             if has := wanted & font.get_charmap().keys():
                 font_manager.fontManager.addfont(path)
                 families, wanted = [*families, font.family_name], wanted - has
-        except (RuntimeError, OSError):  # a bitmap or damaged font
+        except RuntimeError, OSError:  # a bitmap or damaged font
             continue
         if not wanted:
             break

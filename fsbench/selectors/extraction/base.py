@@ -28,7 +28,7 @@ class Mapping(NamedTuple):
     converged: bool = True
 
     @classmethod
-    def ending_in(cls, *steps: Any, converged: bool = True) -> "Mapping":
+    def ending_in(cls, *steps: Any, converged: bool = True) -> Mapping:
         """Steps of which the last is Affine."""
         return cls(list(steps), steps[-1].weights.shape[1], converged)
 

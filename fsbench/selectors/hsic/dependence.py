@@ -18,9 +18,9 @@ from fsbench.kernels import hsic
 from fsbench.kernels.lanes import WIDTH
 from fsbench.selectors.information.binning import chunks
 
-Kernel = Literal["gaussian", "laplacian", "linear"]
-LabelKernel = Literal["linear", "gaussian", "delta"]
-Estimator = Literal["biased", "unbiased"]
+type Kernel = Literal["gaussian", "laplacian", "linear"]
+type LabelKernel = Literal["linear", "gaussian", "delta"]
+type Estimator = Literal["biased", "unbiased"]
 
 
 def _is_unbiased(estimator: Estimator, n: int) -> bool:

@@ -10,7 +10,7 @@ from fsbench.data.label_sets import powerset
 from fsbench.data.training import Training, dense, shared, take_columns
 from fsbench.selectors.entropy import mdl_codes
 
-Binning = Literal["equal_frequency", "equal_width", "mdl"]
+type Binning = Literal["equal_frequency", "equal_width", "mdl"]
 
 FEW_CODES = 10
 """A feature of whole numbers with at most this many different values is taken to be coded already."""

@@ -15,7 +15,7 @@ from fsbench.selectors.base import Selection, Selector
 TIE = 1e-11
 """Criteria this close are equal but for rounding."""
 
-Redundancies = Callable[[int, Ints], Floats]
+type Redundancies = Callable[[int, Ints], Floats]
 """How much one feature overlaps with each of some others."""
 
 

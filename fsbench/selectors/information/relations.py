@@ -23,7 +23,7 @@ from fsbench.selectors.information.forward import MeanRedundancy, Redundancies
 EQUALITY = 0.5
 """The radius within which whole-number codes are equal."""
 
-Table = Iterable[tuple[int, Floats]]
+type Table = Iterable[tuple[int, Floats]]
 """How similar some classes are to all the classes, in blocks, each with the number of its first class."""
 _NO_TABLE = ((0, np.empty((0, 0))),)
 

@@ -97,7 +97,7 @@ class Tables:
         masks = np.empty((bits.shape[1] + 1, bits.shape[2]), np.int64)
         return masks[: information.bin_masks(bits, position, self._everyone, masks)]
 
-    def with_feature(self, feature: int, targets: bool = True) -> "Pair":
+    def with_feature(self, feature: int, targets: bool = True) -> Pair:
         """Every feature with one of them. Without `targets`, only `redundancy` is available, and sooner."""
         skip = 0 if targets else self.n_targets
         return Pair(self, skip, *self._entropies(self.masks(feature), skip))
@@ -117,7 +117,7 @@ class Tables:
         cells = (first[:, None] & second).reshape(-1, first.shape[1])
         return Pair(self, self.n_targets, *self._entropies(cells, self.n_targets)).redundancy
 
-    def label_pairs(self) -> Iterator[tuple[int, "Pair"]]:
+    def label_pairs(self) -> Iterator[tuple[int, Pair]]:
         """Each label but the last as the pivot, with the labels after it as the targets."""
         for label in range(self.n_targets - 1):
             yield label, Pair(self, label + 1, *self._entropies(self._targets[label + 1], label + 1))

@@ -18,8 +18,8 @@ from fsbench.selectors.sampling import MaxRows, sample_rows
 from fsbench.selectors.search.criterion import BudgetSpent, Criterion
 from fsbench.selectors.search.validation import Validation
 
-Individuals = Annotated[int, Field(ge=6)]
-Chance = Annotated[float, Field(ge=0, le=1)]
+type Individuals = Annotated[int, Field(ge=6)]
+type Chance = Annotated[float, Field(ge=0, le=1)]
 
 
 def budget_spent(budget: int) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from fsbench.selectors.information.engine import Binned
 from fsbench.selectors.population.arena import Arena
 from fsbench.selectors.population.engine import Validated
 
-Redundancy = Callable[[int], Floats]
+type Redundancy = Callable[[int], Floats]
 """For a feature s, I(f;s) of every f; 0 for s itself."""
 
 

@@ -11,7 +11,7 @@ from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.preparation import one_hot
 from fsbench.data.training import Training, dense, shared_by_labels, take_columns
 
-Operator = Callable[[Floats], Floats]
+type Operator = Callable[[Floats], Floats]
 
 GRAM_LIMIT = 4096
 """The side of the largest dense square matrix that a solver builds: 134 MB."""
@@ -37,11 +37,11 @@ class Design:
     offset: Floats
 
     @classmethod
-    def of(cls, matrix: Matrix, centre: bool) -> "Design":
+    def of(cls, matrix: Matrix, centre: bool) -> Design:
         n, d = matrix.shape
         return cls(matrix, np.ones(n) @ matrix / n if centre else np.zeros(d))
 
-    def settled(self) -> "Design":
+    def settled(self) -> Design:
         """With the offset taken out of a dense matrix. Squaring a large offset would round the variation away."""
         if sparse.issparse(self.matrix) or not self.offset.any():
             return self
@@ -55,7 +55,7 @@ class Design:
     def width(self) -> int:
         return self.matrix.shape[1]
 
-    def take(self, columns: Ints) -> "Design":
+    def take(self, columns: Ints) -> Design:
         if len(columns) == self.width:
             return self
         return Design(take_columns(self.matrix, columns), self.offset[columns])

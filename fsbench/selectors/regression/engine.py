@@ -14,7 +14,7 @@ from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Selection, Selector, cut_short
 from fsbench.selectors.regression.design import row_norms, row_squares, sources
 
-Positive = Annotated[Real, Field(gt=0)]
+type Positive = Annotated[Real, Field(gt=0)]
 
 
 class Iterate(NamedTuple):

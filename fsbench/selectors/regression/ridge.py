@@ -51,7 +51,7 @@ class Ridge:
     intercept: bool = True
     coupling: Matrix | None = None
 
-    def weighted(self, weights: Floats) -> "Ridge":
+    def weighted(self, weights: Floats) -> Ridge:
         return replace(self, weights=weights)
 
     def _centred(self, values: Floats) -> Floats:

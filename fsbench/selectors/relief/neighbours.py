@@ -27,7 +27,7 @@ class _Lists(NamedTuple):
     worst_slot: Ints
 
     @classmethod
-    def empty(cls, classes: int, length: int, k: int) -> "_Lists":
+    def empty(cls, classes: int, length: int, k: int) -> _Lists:
         count = classes * length
         gaps, slots = np.full((count, k), np.inf), np.zeros((count, k), np.int32)
         # The kernel reads a whole vector from the last list on.

@@ -24,7 +24,7 @@ class Pairs(NamedTuple):
     coefficients: Floats
 
     @classmethod
-    def of_block(cls, block: Ints, coefficients: Floats) -> "Pairs":
+    def of_block(cls, block: Ints, coefficients: Floats) -> Pairs:
         """From `coefficients[j, lane]` for row j and row `block[lane]`."""
         at = (coefficients != 0).ravel().nonzero()[0]
         rows = at // len(block)

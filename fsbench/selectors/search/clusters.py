@@ -56,7 +56,7 @@ class _OnClusters(Criterion):
 class Mixtures(_OnClusters):
     """The scatter separability, or the log-likelihood, of the Gaussian mixture with the best BIC."""
 
-    def __init__(self, train: Training, method: "FSSEM") -> None:
+    def __init__(self, train: Training, method: FSSEM) -> None:
         super().__init__(train, method.counts(1), method.generator())
         self.ridge, self.by_scatter = float(method.ridge), method.criterion == "scatter"
 
@@ -104,7 +104,7 @@ class Mixtures(_OnClusters):
 class Agreement(_OnClusters):
     """Of the pairs of rows that k-means puts together, the share that it keeps together in a subsample, less chance."""
 
-    def __init__(self, train: Training, method: "ClusterValidation") -> None:
+    def __init__(self, train: Training, method: ClusterValidation) -> None:
         super().__init__(train, method.counts(2), generator := method.generator())
         units = np.unique(train.rows if train.groups is None else train.groups, return_inverse=True)[1]
         orders = (generator.permutation(units.max() + 1) for _ in range(method.resamples))

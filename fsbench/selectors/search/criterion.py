@@ -1,14 +1,14 @@
 """What a search asks of a subset criterion: cached scores, within a budget of evaluations."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
 from fsbench.selectors.base import cut_short
 
-Columns: TypeAlias = Ints | Sequence[int]
+type Columns = Ints | Sequence[int]
 
 CALL = 10_000
 """The cost of any request, in the units of `Criterion.cost`."""

@@ -21,7 +21,7 @@ from fsbench.selectors.search.criterion import BudgetSpent, Columns, Criterion, 
 from fsbench.selectors.search.geometry import CertaintyGain
 from fsbench.selectors.search.validation import Validation
 
-CriterionName = Literal[
+type CriterionName = Literal[
     "classifier",
     "consistency",
     "info_gain",

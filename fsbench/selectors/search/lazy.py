@@ -41,7 +41,7 @@ class LazyFolds:
         self.batch = lanes.WIDTH * int(np.clip(2**19 // np.prod(self.shape), 1, 32))
 
     @classmethod
-    def of(cls, train: Training, judge: Classifier, folds: Ints) -> "LazyFolds | None":
+    def of(cls, train: Training, judge: Classifier, folds: Ints) -> LazyFolds | None:
         """None for any other classifier, where a fold leaves too few rows, and where a distance could overflow."""
         plain = type(judge) is MLkNN or (type(judge) is KNN and judge.weights == "uniform")
         if plain and isinstance(judge, KNN | MLkNN) and judge.n_neighbors < train.n_rows - np.bincount(folds).max():
@@ -53,7 +53,7 @@ class LazyFolds:
 
     def neighbours(self, columns: Ints) -> Ints:
         X, found = filled_columns(self.train, columns), np.empty((1, *self.shape), np.int32)
-        m, plain = int(self.sizes.min()), self.squared and self.train.levels[columns].max(initial=0) <= 2
+        m, plain = int(self.sizes.min()), self.squared and int(self.train.levels[columns].max(initial=0)) <= 2
         if stays_sparse(X):
             self._search_each_fold(X.tocsr(), columns, found[0])
         elif isinstance(self.judge, KNN) and products_pay((X := dense(X))[m:], m, self.shape[2], [len(columns)], plain):

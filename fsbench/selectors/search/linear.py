@@ -34,7 +34,7 @@ def whitener(gram: Floats, squares: Floats) -> Floats:
 class _Residuals:
     """What the features in `base` leave of every column and of the targets. Adding one is a rank-one update."""
 
-    def __init__(self, fit: "LeastSquares") -> None:
+    def __init__(self, fit: LeastSquares) -> None:
         # A cycle would keep a copy of the data until the next collection.
         self.fit = cast(LeastSquares, weakref.proxy(fit))
         self.base = set[int]()

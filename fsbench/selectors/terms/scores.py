@@ -13,7 +13,7 @@ from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Scorer, Selection, selector
 from fsbench.selectors.terms.tables import Presence, Tables, frequencies, holds_counts, term_tables, varied_classes
 
-Smoothing = Annotated[Real, Field(ge=1e-6)]
+type Smoothing = Annotated[Real, Field(ge=1e-6)]
 
 
 class TermSelector(Scorer):

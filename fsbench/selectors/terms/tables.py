@@ -10,7 +10,7 @@ from fsbench.data.preparation import moments
 from fsbench.data.training import Training, dense, shared, shared_by_labels
 from fsbench.kernels.scatter import add_rows, csr_arrays
 
-Presence = Literal["auto", "positive", "above_mean"]
+type Presence = Literal["auto", "positive", "above_mean"]
 
 
 @shared_by_labels
@@ -49,7 +49,7 @@ class Tables(NamedTuple):
         B = self.with_term - self.A
         return self.A, B, self.in_class - self.A, self.N - self.in_class - B
 
-    def smoothed(self, extra: float) -> "Tables":
+    def smoothed(self, extra: float) -> Tables:
         """With `extra` added to each cell."""
         return Tables(self.A + extra, self.with_term + 2 * extra, self.in_class + 2 * extra, self.N + 4 * extra)
 

@@ -70,7 +70,7 @@ def test_a_search_beats_ten_times_as_many_random_subsets(name):
     arena = Arena(Additive(worths, 400, 1 + (name == "mmfs")), np.arange(40), 1, 40, selector.sized, rng)
     try:
         selector.search(arena, train)
-    except (BudgetSpent, Converged):
+    except BudgetSpent, Converged:
         assert arena.progress == 1
     assert worths[arena.standings()[0][0]].sum() > ((rng.random((4000, 40)) < 0.5) @ worths).max()
 

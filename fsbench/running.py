@@ -1,0 +1,76 @@
+"""Running a plan and saving its results, for both Python and the command line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from joblib import cpu_count
+from rich.console import Console
+
+from fsbench.errors import InputError
+from fsbench.experiment.cache import Cache
+from fsbench.experiment.plan import Plan
+from fsbench.experiment.records import collect
+from fsbench.experiment.results import Results
+from fsbench.experiment.runner import Progress, Runner
+from fsbench.report import folder
+from fsbench.report.assembly import Report, assemble
+from fsbench.report.stored import record_files
+
+
+def _console() -> Console:
+    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def run_plan(plan: Plan, jobs: int | None, cache: bool, scheduler: str | None = None) -> Results:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs is the number of processes, so it cannot be {jobs}. Leave it out to use all cores.")
+    console, runner = _console(), Runner(plan, Cache.default() if cache else None)
+    for part in plan.parts:
+        for note in [] if part.check else part.notes:
+            console.print(f"Note: {part.dataset.name}: {note}")
+    with _progress_bar(console, plan.config.name) as progress:
+        results = collect(plan, runner.run(jobs or cpu_count(), scheduler, progress))
+    if runner.cached:
+        console.print(f"{runner.cached:,} of {runner.total:,} tasks came from the cache.")
+    for row in results.problems.itertuples():
+        who = ", ".join(filter(None, (row.dataset, row.selector, row.classifier)))
+        console.print(f"{row.status.capitalize()}: {who} ({row.tasks} task(s)): {row.message}")
+    return results
+
+
+def save(results: Results, out: Path, figures: bool, jobs: int | None) -> Report:
+    """Write the records, and all that derives from them, as a results folder."""
+    report = assemble(results, figures, jobs or cpu_count())
+    folder.write_folder(record_files(results) | report.files, out)
+    return report
+
+
+def save_run(results: Results, out: Path, figures: bool, jobs: int | None) -> tuple[Report, Path]:
+    """As `save`, but failures never take the place of good results. Also returns where the results went."""
+    destination = folder.destination(results, out)
+    report = save(results, destination, figures, jobs)
+    folder.clear_aside(destination)
+    return report, destination
+
+
+@contextmanager
+def _progress_bar(console: Console, name: str) -> Iterator[Progress]:
+    """It is redrawn from this thread only, since a user who chose the start method `fork` must get no other."""
+    from rich import progress as rich
+
+    columns = rich.TextColumn("{task.description}", markup=False), rich.BarColumn(), rich.MofNCompleteColumn()
+    live = console.is_terminal or console.is_jupyter
+    options = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False, "transient": True}
+    with rich.Progress(*columns, rich.TimeElapsedColumn(), console=console, disable=not live, **options) as bar:  # type: ignore[arg-type]
+        task, drawn = bar.add_task(name), -1e9
+
+        def update(done: int, total: int) -> None:
+            nonlocal drawn
+            if bar.get_time() - drawn > (0.1 if live else 30):
+                bar.update(task, completed=done, total=total, refresh=True)
+                drawn = bar.get_time()
+                if not live:
+                    console.print(f"{name}: {done:,} of {total:,} tasks done")
+
+        yield update
