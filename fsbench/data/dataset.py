@@ -100,8 +100,9 @@ class Dataset:
         """All rows, from which a split takes its own."""
         levels = np.array([len(values or ()) for values in self.feature_levels], dtype=np.int64)
         rows = np.arange(self.shape[0])
+        classes = tuple(self.class_names)
         return Training(
-            self.matrix, levels, self.targets, len(self.class_names), rows, self.groups, parents=self.parents
+            self.matrix, levels, self.targets, len(classes), rows, self.groups, parents=self.parents, classes=classes
         )
 
     @cached_property

@@ -65,6 +65,10 @@ class Training:
     """In a semi-supervised run, the training rows whose targets are hidden."""
     parents: Ints | None = None
     """With a label hierarchy, each label's parent; -1 at the top."""
+    classes: tuple[Any, ...] | None = None
+    """The classes or labels as the user wrote them, in the order of their numbers. None for a derived problem."""
+    ties_by_position: bool = False
+    """Whether the earlier of two equally near rows wins, as `ties: first` and `ties: weka` ask."""
     origin: Training | None = field(default=None, init=False, repr=False)
     memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
@@ -159,7 +163,7 @@ class Training:
 
     def with_classes(self, y: Ints, n_classes: int) -> Training:
         """The same rows with a class for each, as when a multi-label problem is transformed."""
-        problem = replace(self, y=np.array(y, dtype=np.int64), n_classes=n_classes, parents=None)
+        problem = replace(self, y=np.array(y, dtype=np.int64), n_classes=n_classes, parents=None, classes=None)
         object.__setattr__(problem, "origin", self.origin or self)
         return problem
 

@@ -20,6 +20,7 @@ class Protocol(NamedTuple):
     scale: Scale = "minmax"
     seed: int = 0
     hide_labels: float | None = None
+    ties_by_position: bool = False
     leaky: bool = False
     """For the selection-bias audit only: select on all rows, the test rows among them."""
 
@@ -36,7 +37,7 @@ class Fold:
 
     @cached_property
     def raw(self) -> Training:
-        train = self.everything.with_rows(self.split.train)
+        train = replace(self.everything.with_rows(self.split.train), ties_by_position=self.protocol.ties_by_position)
         if (share := self.protocol.hide_labels) is None:
             return train
         # The copies of a row in a bootstrap sample are hidden together.
@@ -49,9 +50,9 @@ class Fold:
         assert self.split.test is not None
         return self.everything.with_rows(self.split.test)
 
-    @property
+    @cached_property
     def _seen_by_selectors(self) -> Training:
-        return self.everything if self.protocol.leaky else self.raw
+        return replace(self.everything, ties_by_position=self.raw.ties_by_position) if self.protocol.leaky else self.raw
 
     @cached_property
     def for_selection(self) -> Training:

@@ -121,7 +121,7 @@ def _part(config: Config, dataset: Dataset, selectors: list[NamedSelector], task
         contenders,
         classifiers,
         metrics,
-        Protocol(config.scale, config.seed, config.hide_labels),
+        Protocol(config.scale, config.seed, config.hide_labels, ties_by_position=config.ties != "random"),
     )
 
 

@@ -95,7 +95,9 @@ def read_training(
         levels[j] = len(categories)
     codes = None if groups is None else pd.factorize(np.asarray(groups))[0]
     more = None if unlabelled is None else read_features(method, unlabelled, fitting=False)
-    train = Training(matrix, levels, targets, len(classes), np.arange(n), codes, unlabelled=more)
+    train = Training(
+        matrix, levels, targets, len(classes), np.arange(n), codes, unlabelled=more, classes=tuple(classes.tolist())
+    )
     method.multilabel_ = train.task == "multilabel"
     if train.task not in method.tasks:  # to a multi-label method, each class is a label
         train = replace(train, y=train.Y)
