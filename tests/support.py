@@ -40,6 +40,14 @@ def planted_labels(n=200, d=12, seed=0):
     return X, (signal + 0.3 * rng.normal(size=(n, 4)) > 0.3).astype(int)
 
 
+def symptoms(n=600, seed=0):
+    """Six columns of 0/1 noise, then fever and cough, which both tell of the class y."""
+    rng = np.random.default_rng(seed)
+    y = rng.integers(0, 2, n)
+    table = pd.DataFrame(rng.integers(0, 2, (n, 6))).add_prefix("noise")
+    return table.assign(fever=rng.binomial(1, 0.15 + 0.7 * y), cough=rng.binomial(1, 0.25 + 0.5 * y), y=y)
+
+
 def untidy(X, seed=0):
     """The same rows as a frame with missing values and two nominal columns."""
     rng = np.random.default_rng(seed)

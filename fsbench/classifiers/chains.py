@@ -19,6 +19,7 @@ from fsbench.evaluation.outcome import Prediction
 from fsbench.kernels import lanes
 from fsbench.kernels.chain import chain_votes
 from fsbench.kernels.distance import caps_of
+from fsbench.kernels.tied_votes import voters
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,12 @@ def _sweep_knn(knn: KNN, order: Ints, train: Training, test: Matrix, sizes: Sequ
     """A whole chain of kNN links, which can extend each other's distances."""
     known, labels = lanes.blocks(dense(filled(train))), lanes.blocks(train.y[:, order].astype(float))
     queries, caps = dense(imputed(test, typical_values(train))), caps_of(train.levels)
-    k, votes = int(min(knn.n_neighbors, train.n_rows)), np.empty((len(sizes), len(queries), len(order)), np.int32)
-    chain_votes(known, labels, caps, knn.metric == "euclidean", queries, np.array(sizes, np.int64), k, votes)
+    k, votes = int(min(knn.n_neighbors, train.n_rows)), np.empty((len(sizes), len(queries), len(order)))
+    bits = np.empty((0, 0, 0), np.int64)
+    if not knn.under_tie_rule(train).ties_by_position:
+        carriers = (np.append(0, train.y[:, label].cumsum(dtype=np.int64)) for label in order)
+        bits = np.array([voters(starts, np.zeros(starts[-1], np.int64), 1).bits for starts in carriers])
+    chain_votes(known, labels, caps, knn.metric == "euclidean", queries, np.array(sizes, np.int64), k, bits, votes)
     return (decide(np.take(counts, np.argsort(order), axis=1) / k, multilabel=True) for counts in votes)
 
 

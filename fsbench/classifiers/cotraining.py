@@ -13,6 +13,7 @@ from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.classifiers.base import Classifier, classifier, decide
 from fsbench.classifiers.mlknn import MLkNN, MLkNNModel
 from fsbench.classifiers.neighbours import Distance
+from fsbench.data.row_order import in_neutral_order
 from fsbench.data.training import Training, dense
 from fsbench.evaluation.outcome import Prediction
 from fsbench.parameters import Count, Share
@@ -67,15 +68,17 @@ class COMN(Classifier):
             MLkNN(n_neighbors=self.n_neighbors, metric=self.metric),
             MLkNN(n_neighbors=self.other_n_neighbors, metric=self.other_metric),
         )
+        train = self.under_tie_rule(train)
         known = [train, train]
         if train.unlabelled is not None:
-            left = np.arange(train.unlabelled.shape[0])
+            unlabelled: Matrix = in_neutral_order(train).unlabelled  # of equally sure rows, the earliest are taken
+            left = np.arange(unlabelled.shape[0])
             batch = ceil(self.share * len(left))
             for teacher in (0, 1) * self.iterations:
                 if not len(left):
                     break
-                labels, scores = pair[teacher].learn(known[teacher])(train.unlabelled[left])
+                labels, scores = pair[teacher].learn(known[teacher])(unlabelled[left])
                 surest = np.argsort(-np.abs(scores - 0.5).mean(axis=1), kind="stable")[:batch]
-                known[1 - teacher] = _taught(known[1 - teacher], train.unlabelled[left[surest]], labels[surest])
+                known[1 - teacher] = _taught(known[1 - teacher], unlabelled[left[surest]], labels[surest])
                 left = np.delete(left, surest)
         return MeanPosterior([model.learn(rows) for model, rows in zip(pair, known, strict=True)])

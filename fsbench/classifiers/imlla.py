@@ -31,7 +31,7 @@ def _search(train: Training, pools: list[Ints], k: int, test: Matrix | None) -> 
         among = train.with_rows(pool)
         for numbers, queries in asked:
             if len(numbers):
-                rows, gaps = next(neighbours(among, queries, k, [train.width]))
+                rows, gaps = neighbours(among, queries, k)
                 found.append((numbers, pool[rows], gaps))
     return found
 
@@ -69,6 +69,7 @@ class IMLLA(Classifier):
     search: Literal["per_label", "overall"] = "per_label"
 
     def learn(self, train: Training) -> Model:
+        train = self.in_fair_order(train)
         train = replace(train, matrix=filled(train).copy())
         pools: list[Ints] = [np.flatnonzero(has) for has in train.y.T if has.any()]
         if self.search == "overall" or not pools:

@@ -7,9 +7,10 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from fsbench.arrays import Matrix
+from fsbench.arrays import Floats, Matrix
 from fsbench.classifiers.base import Classifier, Model, classifier, decide
-from fsbench.classifiers.neighbours import Distance, neighbours
+from fsbench.classifiers.neighbours import Distance, ballots
+from fsbench.classifiers.votes import Ballots
 from fsbench.data.training import Training
 from fsbench.evaluation.outcome import Prediction
 from fsbench.parameters import Count
@@ -20,7 +21,7 @@ class Lazy(Classifier):
     """A classifier that keeps its training rows, and so can extend its distances from one size to the next."""
 
     def learn(self, train: Training) -> Model:
-        return partial(self.but()._at_full_width, replace(train, matrix=train.matrix.copy()))
+        return partial(self.but()._at_full_width, replace(self.under_tie_rule(train), matrix=train.matrix.copy()))
 
     def _at_full_width(self, train: Training, test: Matrix) -> Prediction:
         return next(self.sweep(train, test, [train.width]))
@@ -30,7 +31,8 @@ class Lazy(Classifier):
 class KNN(Lazy):
     """The vote of the k nearest training rows; for multi-label data, a vote on each label.
 
-    Equal distances go to the earlier row, and equal votes to the earlier class.
+    If more rows lie at the k-th distance than there are places left, they share those places equally, so the order of
+    the rows has no say. With `ties: first` or `weka` the earliest take them. Equal votes go to the earlier class.
     """
 
     tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
@@ -40,17 +42,25 @@ class KNN(Lazy):
     metric: Distance = "euclidean"
 
     def sweep(self, train: Training, test: Matrix, sizes: Sequence[int]) -> Iterator[Prediction]:
-        m, multilabel = test.shape[0], train.task == "multilabel"
-        weighted = self.weights == "distance"
-        for rows, gaps in neighbours(train, test, self.n_neighbors, sizes, self.metric, measured=weighted):
-            say = np.ones(rows.shape)
+        train, weighted = self.under_tie_rule(train), self.weights == "distance"
+        for found, gaps in ballots(train, test, self.n_neighbors, sizes, self.metric, measured=weighted):
             if weighted:
-                gaps = np.sqrt(gaps) if self.metric == "euclidean" else gaps
-                exact = (gaps == 0).any(axis=1, keepdims=True)
-                say = np.divide(1, gaps, out=(gaps == 0).astype(float), where=~exact)
-            if multilabel:
-                votes = np.einsum("mk,mkq->mq", say, train.y[rows])
+                shares = _weighted_shares(train, found, np.sqrt(gaps) if self.metric == "euclidean" else gaps)
             else:
-                cells = np.arange(m)[:, None] * train.n_classes + train.y[rows]
-                votes = np.bincount(cells.ravel(), say.ravel(), m * train.n_classes).reshape(m, -1)
-            yield decide(votes / say.sum(axis=1, keepdims=True), multilabel)
+                shares = found.votes(train) / gaps.shape[1]
+            yield decide(shares, train.task == "multilabel")
+
+
+def _weighted_shares(train: Training, found: Ballots, distances: Floats) -> Floats:
+    """Each class's or label's share of the vote, when a row weighs 1 / distance. Rows at distance 0 alone decide."""
+    order = distances.argsort(axis=1)  # so that the weights are summed in one order, however the rows came
+    rows, distances = np.take_along_axis(found.rows, order, axis=1), np.take_along_axis(distances, order, axis=1)
+    weights = np.divide(1, distances, out=(distances == 0).astype(float), where=distances[:, :1] > 0)
+    # The rows at the k-th distance have one weight, and hold the votes that the nearer rows leave.
+    votes, left = np.zeros((len(rows), train.n_classes)), np.zeros((len(rows), train.n_classes))
+    for place in range(rows.shape[1]):
+        nearer = train.Y[rows[:, place]] * (distances[:, [place]] < distances[:, -1:])
+        votes += weights[:, [place]] * nearer
+        left -= nearer
+    votes += weights[:, -1:] * (found.votes(train) + left)
+    return np.minimum(votes / weights.sum(axis=1, keepdims=True), 1)

@@ -4,15 +4,18 @@ A squared distance is |x|² + |q|² - 2 x·q. Summed in any order with unit roun
 most about d u (|x|² + |q|²), and twice the product by as much. `admit` settles what that leaves in doubt.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
+from fsbench.classifiers.votes import Ballots
 from fsbench.kernels.lanes import WIDTH
-from fsbench.kernels.neighbours import Rows, admit, dense_products, sparse_products
+from fsbench.kernels.neighbours import Rows, admit, count_within, dense_products, sparse_products
+from fsbench.kernels.tied_votes import Voters
 
 TILE = 1024, 9 * WIDTH
 """The training rows and queries whose products are held at once."""
@@ -92,13 +95,22 @@ def _of_sparse(X: Matrix, points: Matrix, caps: Floats, squared: bool) -> Produc
 
 @np.errstate(over="ignore", invalid="ignore")
 def search(
-    X: Matrix, caps: Floats, squared: bool, points: Matrix, own: Ints, measured: bool, found: Ints, far: Floats
+    X: Matrix,
+    caps: Floats,
+    squared: bool,
+    points: Matrix,
+    own: Ints,
+    measured: bool,
+    voters: Voters,
+    far: Floats,
+    ballots: Ballots,
 ) -> bool:
     """Do what `kernels.neighbours.nearest` does for one size, or return False if products do not suit the values.
 
-    `found` comes filled with the last size's neighbours, or else with the number of rows.
+    `ballots.rows` comes filled with the last size's neighbours, or else with the number of rows.
     Dense rows take no caps, and only `squared`.
     """
+    found = ballots.rows
     n, (m, k) = X.shape[0], found.shape
     pairs = _of_sparse(X, points, caps, squared) if sparse.issparse(X) else _of_dense(X, points)
     largest = pairs.train_norms.max() + pairs.query_norms.max()
@@ -107,17 +119,28 @@ def search(
     # Small whole numbers are never rounded, which spares summing the many distances that tie.
     error = 0.0 if pairs.whole and largest < 2**22 else pairs.error
     tile, summed = np.zeros((min(n, TILE[0]), min(m + -m % WIDTH, TILE[1])), np.float32), 0
+
+    def tiles(first: int, count: int) -> Iterator[tuple[Any, ...]]:
+        """The products of some queries with the training rows, a tile at a time, and what kernels need to read them."""
+        for top in range(0, n, len(tile)):
+            pairs.fill(top, first, count, products := tile[: n - top])
+            sides = pairs.train, pairs.train_norms, top, pairs.queries, pairs.query_norms, first, own
+            yield products, *sides, caps, squared, error
+
     for first in range(0, m, TILE[1]):
         batch, count = slice(first, first + TILE[1]), min(TILE[1], m - first)
         rows, high = np.full((count, k + 1), n), np.full((count, k + 1), np.inf)
         rows[:, :k] = found[batch]
         low = np.where(rows < n, 0, high)
-        for top in range(0, n, len(tile)):
-            products, finish = tile[: n - top], measured and top + len(tile) >= n
-            pairs.fill(top, first, count, products)
-            sides = pairs.train, pairs.train_norms, top, pairs.queries, pairs.query_norms, first, own
-            summed += admit(products, *sides, caps, squared, error, finish, rows, low, high)
+        runner_up = np.full(count, np.inf if voters.share else -1.0)
+        for pairing in tiles(first, count):
+            summed += admit(*pairing, measured, rows, low, high, runner_up)
             if not sparse.issparse(X) and summed > PATIENCE * n * (first + count):
                 return False
         found[batch], far[batch] = rows[:, :k], high[:, :k]
+        ballots.tied[batch] = tied = runner_up == far[batch].max(axis=1)
+        if tied.any():
+            radii, counts = np.where(tied, runner_up, np.nan), np.zeros((count, 2, voters.n_labels + 1), np.int64)
+            for pairing in tiles(first, count):
+                count_within(*pairing, radii, voters, counts, ballots.shared[batch], k)
     return True

@@ -34,7 +34,8 @@ class OverBase(Classifier):
     @property
     def learner(self) -> Classifier:
         with under("base"):
-            return single_label(self.base).seeded(self.random_state)
+            learner = single_label(self.base).seeded(self.random_state)
+        return learner if self.ties is None or learner.ties is not None else learner.but(ties=self.ties)
 
     def parts(self) -> list[Classifier]:
         return [self.learner]

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from fsbench.arrays import Floats, Ints, Matrix
+from fsbench.arrays import Floats, Matrix
 from fsbench.classifiers.base import Model
 from fsbench.classifiers.cotraining import MeanPosterior
 from fsbench.classifiers.mlknn import MLkNNModel
+from fsbench.classifiers.votes import Ballots
 from fsbench.data.limits import check_room
 from fsbench.data.preparation import filled, imputed, typical_values
 from fsbench.data.training import dense
@@ -38,12 +39,12 @@ def masked_predictions(model: Model, test: Matrix, typical: Floats) -> Iterator[
 
 
 def mlknn_members(model: Model) -> list[MLkNNModel]:
-    """The ML-kNN models of which this is the mean; none if it is anything else, or has no neighbours to find."""
+    """The ML-kNN models of which this is the mean; none unless they find neighbours and take ties by position."""
     members = model.members if isinstance(model, MeanPosterior) else [model] if isinstance(model, MLkNNModel) else []
-    return members if all(member.k for member in members) else []
+    return members if all(member.k and member.train.ties_by_position for member in members) else []
 
 
-def _masked_neighbours(model: MLkNNModel, test: Matrix, typical: Floats) -> Iterator[Ints]:
+def _masked_neighbours(model: MLkNNModel, test: Matrix, typical: Floats) -> Iterator[Ballots]:
     """Masking changes one term of each distance, so all d searches cost about as much as one."""
     train, k, squared = model.train, model.k, model.metric == "euclidean"
     check_room(train.width * (2 * train.n_rows + (k + 6) * test.shape[0]), f"masking each of {train.width:,} features")
@@ -62,4 +63,4 @@ def _masked_neighbours(model: MLkNNModel, test: Matrix, typical: Floats) -> Iter
         masked = np.empty((len(order), train.width, k), np.int32)
         nearest_when_masked(columns, caps, squared, queries[batch], typical, reach[batch], distances, order, masked)
         found[batch, 0], found[batch, 1:] = order[:, :k], masked
-    return map(np.ascontiguousarray, found.swapaxes(0, 1))
+    return (Ballots.untied(np.ascontiguousarray(rows)) for rows in found.swapaxes(0, 1))

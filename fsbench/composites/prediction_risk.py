@@ -11,6 +11,7 @@ from fsbench.classifiers.build import ClassifierLike
 from fsbench.composites.masking import masked_predictions
 from fsbench.composites.tuning import Judging
 from fsbench.data.preparation import typical_values
+from fsbench.data.row_order import in_neutral_order
 from fsbench.data.training import Training, take_columns
 from fsbench.errors import InputError
 from fsbench.evaluation.inner import inner_metric, validate
@@ -48,7 +49,7 @@ class MEFS(Judging):
         judge = self.judge(train.task)
 
         def predict(fitting: Training, held: Training) -> Iterator[Prediction]:
-            fitting = fitting.with_columns(columns)
+            fitting = in_neutral_order(fitting.with_columns(columns))  # the quick search takes the earliest of equals
             return masked_predictions(judge.learn(fitting), take_columns(held.matrix, columns), typical_values(fitting))
 
         merits = validate(self.inner_folds(train), predict, inner_metric(self.metric, train))

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from fsbench.data.preparation import Scale
 from fsbench.data.source import Names, Section, Source
 from fsbench.experiment.sizes import Sizes
-from fsbench.selectors.ties import Ties
+from fsbench.methods.base import Ties
 
 type Whole = Annotated[int, Field(strict=True)]
 type Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]

@@ -6,20 +6,31 @@ from fsbench.arrays import Floats, Ints
 from fsbench.kernels.distance import terms
 from fsbench.kernels.jit import kernel
 from fsbench.kernels.lanes import WIDTH, at_most, load, lowest_bit, magnitude, spread, store
+from fsbench.kernels.tied_votes import EVERY_LANE, share_votes
 
 
 @kernel
 def chain_votes(
-    train: Floats, labels: Floats, caps: Floats, squared: bool, queries: Floats, sizes: Ints, k: int, votes: Ints
+    train: Floats,
+    labels: Floats,
+    caps: Floats,
+    squared: bool,
+    queries: Floats,
+    sizes: Ints,
+    k: int,
+    bits: Ints,
+    votes: Floats,
 ) -> None:
     """Set `votes[s, i, link]` to how many of query i's k nearest training rows have the link's label.
 
     Distances are those of `neighbours.nearest` over the first `sizes[s]` features and then the earlier labels, each
-    predicted by a majority. `train` and `labels`, in the chain's order, come from `lanes.blocks`.
+    predicted by a majority. `train` and `labels`, in the chain's order, come from `lanes.blocks`. `bits[link]` holds
+    the `Voters.bits` of one label, by which equally near rows share their places. If it is empty, the earliest win.
     """
     (n_blocks, d, _), q = train.shape, labels.shape[1]
     by_features, totals = np.empty(n_blocks * WIDTH), np.empty(n_blocks * WIDTH)
     rows, gaps = np.empty(k + 1, np.int64), np.empty(k + 1)
+    everyone, counts = np.full(n_blocks, EVERY_LANE), np.empty(2 * WIDTH, np.int64)
     for i in range(len(queries)):
         for slot in range(k):
             rows[slot] = slot
@@ -50,7 +61,10 @@ def chain_votes(
                 count = 0.0
                 for slot in range(k):
                     count += labels[rows[slot] // WIDTH, link, rows[slot] % WIDTH]
-                votes[s, i, link], said = count, spread(1.0 if 2 * count > k else 0.0)
+                votes[s, i, link] = count
+                if len(bits):
+                    share_votes(totals, everyone, gaps[k - 1], k, bits[link], counts, votes[s, i, link : link + 1])
+                said = spread(1.0 if 2 * votes[s, i, link] > k else 0.0)
                 for block in range(n_blocks):
                     step = load(labels, (block * q + link) * WIDTH) - said
                     store(totals, block * WIDTH, load(totals, block * WIDTH) + magnitude(step))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsbench.arrays import Floats, Ints
+from fsbench.arrays import Bools, Floats, Ints
 from fsbench.kernels.distance import term, terms
 from fsbench.kernels.jit import helper, kernel
 from fsbench.kernels.lanes import (
@@ -20,6 +20,7 @@ from fsbench.kernels.lanes import (
     store,
     widened,
 )
+from fsbench.kernels.tied_votes import EVERY_LANE, Voters, share_votes, shared_vote
 
 
 class Rows(NamedTuple):
@@ -50,14 +51,19 @@ def nearest(
     queries: Floats,
     own: Ints,
     sizes: Ints,
-    found: Ints,
+    voters: Voters,
     far: Floats,
+    found: Ints,
+    tied: Bools,
+    shared: Floats,
 ) -> None:
     """Set `found[s, q]` to the training rows nearest to query q over the first `sizes[s]` features, in no order.
 
     `far` gets their distances: sums of squared or absolute differences, each limited to its feature's cap.
     `train` comes from `lanes.blocks`. Equal distances go to the lower row. Row `own[q]` is left out (-1: none).
     A size only adds its new terms to the distances, and the last size's neighbours bound its search.
+    If the `voters` share places, and a row that was left out is as near as the farthest one found, then `tied[s, q]`
+    is set and `shared[s, q]` gets the votes.
     """
     n_blocks, d, _ = train.shape
     m, k, n = len(queries), found.shape[2], n_blocks * WIDTH
@@ -65,6 +71,8 @@ def nearest(
     tile = min(64, max(1, sizes[-1] // len(sizes)))
     totals, skip = np.empty((tile, n)), np.zeros((tile, n_blocks), np.int64)
     gaps, rows, last = np.empty((tile, k)), np.empty((tile, k), np.int64), np.empty(tile, np.int64)
+    runner_up = np.empty(tile)  # the least distance left out; below any distance if ties are of no interest
+    everyone, counts = np.full(n_blocks, EVERY_LANE), np.empty(2 * voters.bits.shape[1], np.int64)
     for first in range(0, m, tile):
         count, begin = min(tile, m - first), 0
         for s in range(len(sizes)):
@@ -81,7 +89,7 @@ def nearest(
                         gaps[q, slot] += term(gap, squared, caps[f])
                 if own[first + q] >= 0:
                     skip[q, own[first + q] // WIDTH] |= 1 << own[first + q] % WIDTH
-                last[q] = _farthest(gaps, rows, q)
+                last[q], runner_up[q] = _farthest(gaps, rows, q), np.inf if voters.share else -1.0
             for block in range(n_blocks):
                 start = block * WIDTH
                 for q in range(count):
@@ -92,19 +100,26 @@ def nearest(
                     store(totals, q * n + start, total)
                     slot = last[q]
                     bound = spread(gaps[q, slot])
-                    nearer = at_most(total, bound) if start < rows[q, slot] else below(total, bound)
+                    equals_count = start < rows[q, slot] or runner_up[q] > gaps[q, slot]
+                    nearer = at_most(total, bound) if equals_count else below(total, bound)
                     nearer &= ~skip[q, block]
                     skip[q, block] = 0
                     while nearer:
                         row = start + lowest_bit(nearer)
                         nearer &= nearer - 1
                         gap = totals[q, row]
+                        runner_up[q] = min(runner_up[q], max(gap, gaps[q, slot]))
                         if gap < gaps[q, slot] or (gap == gaps[q, slot] and row < rows[q, slot]):
                             gaps[q, slot], rows[q, slot] = gap, row
                             slot = last[q] = _farthest(gaps, rows, q)
             for q in range(count):
                 for slot in range(k):
                     found[s, first + q, slot], far[s, first + q, slot] = rows[q, slot], gaps[q, slot]
+                if runner_up[q] == gaps[q, last[q]] < np.inf:
+                    if own[first + q] >= 0:
+                        totals[q, own[first + q]] = np.nan
+                    tied[s, first + q] = True
+                    share_votes(totals[q], everyone, runner_up[q], k, voters.bits, counts, shared[s, first + q])
             begin = end
 
 
@@ -214,17 +229,20 @@ def admit(
     caps: Floats,
     squared: bool,
     error: float,
-    finish: bool,
+    measured: bool,
     rows: Ints,
     low: Floats,
     high: Floats,
+    runner_up: Floats,
 ) -> int:
     """Offer the training rows from `top` on to the queries from `first` on, and return how many distances it summed.
 
     Query `first + j` keeps its neighbours in `rows[j]`, their distances between `low[j]` and `high[j]`, and a last
     slot for the row on offer. A distance is the two norms less twice the product, within `error` times the norms.
-    It is summed only when those limits leave a choice open, or to `finish`. So each row takes the slot that it
-    takes in `nearest`, and what is later added up over the slots comes out the same.
+    It is summed only when those limits leave a choice open, or if it is to be `measured`. So each row takes the slot
+    that it takes in `nearest`, and what is later added up over the slots comes out the same.
+    `runner_up[j]` gets the least distance that was left out although it might equal the k-th. Where it still might
+    after the last training row, that query's distances are summed too.
     """
     count, k, summed = len(rows), rows.shape[1] - 1, 0
     floor = 1e-30 if error else 0.0  # for what underflows in float32
@@ -260,10 +278,68 @@ def admit(
                         break
                     low[j, out] = high[j, out] = _distance(train, rows[j, out], queries, q, caps, squared)
                     summed += 1
+                if second >= low[j, out]:
+                    runner_up[j] = min(runner_up[j], high[j, out])
                 rows[j, out], low[j, out], high[j, out] = row, low[j, k], high[j, k]
                 bounds[j] = second + floor - (1 - error) * query_norms[q]
-    for j in range(count if finish else 0):
+    for j in range(count if top + len(products) == len(train_norms) else 0):
+        in_doubt = False
         for slot in range(k):
+            in_doubt |= 0 <= runner_up[j] <= high[j, slot]
+        for slot in range(k if measured or in_doubt else 0):
             if low[j, slot] < high[j, slot]:
                 high[j, slot] = _distance(train, rows[j, slot], queries, first + j, caps, squared)
     return summed
+
+
+@kernel
+def count_within(
+    products: Floats,
+    train: Rows,
+    train_norms: Floats,
+    top: int,
+    queries: Rows,
+    query_norms: Floats,
+    first: int,
+    own: Ints,
+    caps: Floats,
+    squared: bool,
+    error: float,
+    radii: Floats,
+    voters: Voters,
+    counts: Ints,
+    shared: Floats,
+    k: int,
+) -> None:
+    """A second pass after `admit`, for the queries whose k-th distance `radii[j]` is tied. The others have NaN there.
+
+    It adds to `counts[j, 0]` the labels of the rows that are nearer, and to `counts[j, 1]` those of the rows at that
+    distance. After the last training row, it sets `shared[j]` to the votes.
+    """
+    floor, last = 1e-30 if error else 0.0, voters.n_labels
+    bounds = np.empty(products.shape[1])
+    for j in range(len(bounds)):
+        bounds[j] = radii[j] + floor - (1 - error) * query_norms[first + j] if j < len(radii) else np.nan
+    for i in range(len(products)):
+        row = top + i
+        least = spread((1 - error) * train_norms[row])
+        for group in range(0, len(radii), WIDTH):
+            product = widened(load(products, i * products.shape[1] + group))
+            near = at_most(least - (product + product), load(bounds, group))
+            while near:
+                j = group + lowest_bit(near)
+                near &= near - 1
+                if error:
+                    gap = _distance(train, row, queries, first + j, caps, squared)
+                else:
+                    gap = train_norms[row] + query_norms[first + j] - 2.0 * products[i, j]
+                if gap <= radii[j] and row != own[first + j]:
+                    side = int(gap == radii[j])
+                    counts[j, side, last] += 1
+                    for entry in range(voters.starts[row], voters.starts[row + 1]):
+                        counts[j, side, voters.labels[entry]] += 1
+    for j in range(len(radii) if top + len(products) == len(train_norms) else 0):
+        for label in range(last if radii[j] >= 0 else 0):
+            shared[j, label] = shared_vote(
+                counts[j, 0, label], counts[j, 1, label], counts[j, 0, last], counts[j, 1, last], k
+            )

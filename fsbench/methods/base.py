@@ -1,23 +1,46 @@
 """The base of selectors and classifiers: a scikit-learn estimator whose parameters are annotated attributes."""
 
 import copy
+from annotationlib import Format, get_annotations
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
-from typing import Annotated, Any, ClassVar, Self, dataclass_transform
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import partial
+from typing import Annotated, Any, ClassVar, Literal, Self, dataclass_transform
 
 import numpy as np
 from pydantic import Field
 from sklearn.base import BaseEstimator
 
+from fsbench.data.row_order import in_neutral_order
 from fsbench.data.training import Training
 from fsbench.evaluation.seeds import derive_seed
-from fsbench.parameters import check_parameters
+from fsbench.parameters import check_parameters, parameters_of
 from fsbench.registry import ANY_TASK, SINGLE, Task
+
+type Ties = Literal["first", "random", "weka"]
+
+
+def _declare_overridden_defaults(cls: type) -> None:
+    """Make `n_neighbors = 3` in a subclass or a mixin the new default. A dataclass ignores it without an annotation."""
+    annotations = get_annotations(cls, format=Format.FORWARDREF)
+    inherited = {own.name: own for base in reversed(cls.__mro__[1:]) if is_dataclass(base) for own in fields(base)}
+    for name, parameter in inherited.items():
+        setters = (base for base in cls.__mro__ if name in vars(base) or _annotates(base, name))
+        if name in vars(owner := next(setters)) and vars(owner)[name] is not parameter.default:
+            annotations.setdefault(name, parameter.type)
+            cls.__annotations__, default = annotations, vars(owner)[name]
+            mutable = isinstance(default, list | dict | set | np.ndarray)
+            setattr(cls, name, field(default_factory=partial(copy.deepcopy, default)) if mutable else default)
+
+
+def _annotates(cls: type, name: str) -> bool:
+    return name in get_annotations(cls, format=Format.FORWARDREF)
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
 class _Parameters(BaseEstimator):
     def __init_subclass__(cls, **kwargs: Any) -> None:
+        _declare_overridden_defaults(cls)
         dataclass(cls, kw_only=True, eq=False, repr=False)
         super().__init_subclass__(**kwargs)
 
@@ -28,10 +51,16 @@ class Method(_Parameters):
     """Whether it runs code from outside fsbench, which only a worker process may do."""
 
     random_state: Annotated[int, Field(ge=0)] | None = 0
+    ties: Ties | None = None
+    """With `first` or `weka`, the earlier of two equally near rows wins. Otherwise the order of the rows has no say.
+
+    Of two features with equal scores, the lower column wins, unless `random` draws an order or `weka` asks for Weka's.
+    """
 
     def check(self) -> None:
         """Raise InputError if the parameters are invalid. A subclass adds what annotations cannot say."""
-        check_parameters(type(self), self.params())
+        accepted = parameters_of(type(self))  # a subclass with its own `__init__` may take only some of them
+        check_parameters(type(self), {name: value for name, value in self.params().items() if name in accepted})
         for part in self.parts():
             part.check()
 
@@ -43,7 +72,7 @@ class Method(_Parameters):
         return ()
 
     def params(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+        return {own.name: getattr(self, own.name) for own in fields(self)}  # type: ignore[arg-type]
 
     def but(self, **params: Any) -> Self:
         """A copy with other parameters."""
@@ -59,6 +88,16 @@ class Method(_Parameters):
     def generator(self, purpose: str = "") -> np.random.Generator:
         """Random numbers; each purpose has its own stream."""
         return np.random.default_rng(None if self.random_state is None else derive_seed(self.random_state, purpose))
+
+    def under_tie_rule(self, train: Training) -> Training:
+        """The rows with this method's rule for ties. Without one, it follows the run or the method around it."""
+        if self.ties is None or train.ties_by_position == (self.ties != "random"):
+            return train
+        return replace(train, ties_by_position=self.ties != "random")
+
+    def in_fair_order(self, train: Training) -> Training:
+        """The rows for a method that reads their order: as they came if `ties` says so, or else in a neutral order."""
+        return in_neutral_order(self.under_tie_rule(train))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -16,7 +16,7 @@ from fsbench.methods.base import Method
 from fsbench.methods.declaration import Methods
 from fsbench.methods.inputs import read_features, read_training
 from fsbench.parameters import Count, Real
-from fsbench.selectors.ties import Ties, weka_ranking
+from fsbench.selectors.ties import weka_ranking
 
 SELECTORS = Methods("selector")
 selector = SELECTORS.declare
@@ -75,12 +75,13 @@ class Selector(SelectorMixin, Method):
     supervised: ClassVar[bool] = True
     scores_all: ClassVar[bool] = False
     """Whether it gives every feature a score, whatever the size."""
+    reads_row_order: ClassVar[bool] = False
+    """Whether the order of the rows could sway it, as when it takes the earliest of equally near rows."""
 
     n_features: Size | None = None
     """By default half of them. For a method that sets its own size, an upper limit."""
     threshold: Real | None = None
     """Instead of a size, keep the features that score at least this."""
-    ties: Ties = "first"
 
     def pick(self, train: Training, size: int) -> Selection:
         """The best `size` columns in order. More are cut off; fewer mean that the method wants no more."""
@@ -107,7 +108,7 @@ class Selector(SelectorMixin, Method):
 
     def select(self, train: Training) -> Selection:
         size = self.size_limit(train.width)
-        picked = self.pick(train, size)
+        picked = self.pick(self.in_fair_order(train) if self.reads_row_order else self.under_tie_rule(train), size)
         order = picked.order[:size]
         if self.threshold is not None:
             if len(order) and np.isnan(picked.scores[order]).all():

@@ -1,13 +1,9 @@
 """The order of features that score the same."""
 
-from typing import Literal
-
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.quicksort import sort_as_weka
-
-type Ties = Literal["first", "random", "weka"]
 
 
 def weka_ranking(scores: Floats) -> Ints:

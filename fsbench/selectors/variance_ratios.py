@@ -43,7 +43,7 @@ def _nearest(train: Training, k: int) -> tuple[Ints, Floats]:
     """Each row's k nearest others and their squared distances. Sparse or wide rows are compared by inner products."""
     X, n, k = encoded(train), train.n_rows, min(k, train.n_rows - 1)
     if not sparse.issparse(X) and train.width <= 200:
-        return next(neighbours(train, None, k, [train.width]))
+        return neighbours(train, None, k)
     if not sparse.issparse(X):
         X = X - X[0]  # keeps the digits of features far from 0, and keeps whole numbers whole
     if X.shape[1] > train.width:
@@ -73,6 +73,7 @@ class LaplacianScore(Scorer):
 
     tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
     supervised: ClassVar[bool] = False
+    reads_row_order: ClassVar[bool] = True
 
     n_neighbors: Count = 5
     heat: Annotated[Real, Field(gt=0)] | None = None

@@ -76,7 +76,10 @@ def test_mlknn_equals_a_literal_version(tied, k, s):
     if tied:
         X, test = np.sign(X[:, 1:5]), np.sign(test[:, 1:5])
     Y = np.column_stack([Y, 1 - Y, np.zeros(len(Y), int)])  # more than the eight that one word counts
-    fitted, expected = make_classifier("mlknn", n_neighbors=k, smoothing=s).fit(X, Y), literal_mlknn(X, Y, test, k, s)
+    fitted, expected = (
+        make_classifier("mlknn", n_neighbors=k, smoothing=s, ties="first").fit(X, Y),
+        literal_mlknn(X, Y, test, k, s),
+    )
     np.testing.assert_allclose(fitted.predict_proba(test), expected)
     np.testing.assert_array_equal(fitted.predict(test), expected > 0.5)
 

@@ -7,9 +7,11 @@ from support import planted, untidy
 from fsbench import make_classifier, make_selector
 from fsbench.classifiers import neighbours as searching
 from fsbench.classifiers import product_search
-from fsbench.classifiers.neighbours import neighbours
+from fsbench.classifiers.neighbours import ballots
+from fsbench.classifiers.votes import Ballots
 from fsbench.data import pieces
 from fsbench.data.training import Training
+from fsbench.kernels.tied_votes import no_voters
 
 
 @pytest.mark.parametrize("params", [{}, {"weights": "distance"}, {"metric": "manhattan", "n_neighbors": 1}])
@@ -29,8 +31,8 @@ def test_neighbours_of_nested_sizes_with_many_ties_equal_a_stable_sort(seed):
     form = sparse.csr_array if seed % 2 else np.asarray
     train = Training(form(X), levels, np.zeros(n, int), 1, np.arange(n))
     for queries in (test, None):
-        found = neighbours(train, None if queries is None else form(queries), k, sizes)
-        for size, (rows, _) in zip(sizes, found, strict=True):
+        found = ballots(train, None if queries is None else form(queries), k, sizes)
+        for size, ((rows, _, _), _) in zip(sizes, found, strict=True):
             squares = ((X if queries is None else queries)[:, None] - X) ** 2
             distances = np.where(levels, squares > 0, squares)[..., :size].sum(-1)
             if queries is None:
@@ -76,7 +78,8 @@ def test_a_search_by_products_equals_the_scan_and_a_stable_sort_to_the_last_bit(
             patch.setattr(searching, "products_pay", lambda *_: by_products)
             if by_products and "overflow" not in values:
                 patch.delattr(searching, "nearest")  # or giving up would pass
-            return list(neighbours(train, None if queries is None else form(queries), k, sizes, metric, measured))
+            found = ballots(train, None if queries is None else form(queries), k, sizes, metric, measured)
+            return [(own.rows, far) for own, far in found]
 
     for queries in (test, None):
         gaps = np.abs((X if queries is None else queries)[:, None] - X)
@@ -97,7 +100,8 @@ def test_products_give_way_to_the_scan_only_when_they_rule_out_too_little(apart)
     rng = np.random.default_rng(0)
     X = rng.normal(size=(300, 20)) + apart * rng.integers(2, size=(300, 1))
     found, far = np.full((300, 3), 300, np.int32), np.empty((300, 3))
-    assert product_search.search(X, np.full(20, np.inf), True, X, np.arange(300), True, found, far) == (not apart)
+    search = X, np.full(20, np.inf), True, X, np.arange(300), True
+    assert product_search.search(*search, no_voters(), far, Ballots.untied(found)) == (not apart)
 
 
 def test_knn_does_not_densify_sparse_rows():

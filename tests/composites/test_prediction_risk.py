@@ -45,7 +45,7 @@ def test_mefs_drops_the_features_of_least_risk(classifier, share, sizes):
 @pytest.mark.parametrize(("name", "members"), [("mlknn", 1), ("comn", 2), ("knn", 0)])
 def test_masking_equals_predicting_from_altered_rows(name, members, form, monkeypatch):
     monkeypatch.setattr(masking, "_CELLS", 700)  # several batches
-    (X, Y), classifier = planted_labels(120, 8), make_classifier(name)
+    (X, Y), classifier = planted_labels(120, 8), make_classifier(name, ties="first")
     everything, _ = read_training(classifier, form(X), Y)
     train, test = everything.with_rows(np.arange(90)), everything.matrix[90:]
     # Sums of 64ths are exact, so that rounding does not choose between equally near 0/1 rows.

@@ -1,5 +1,8 @@
+from collections.abc import Sequence
+
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from support import planted
@@ -50,3 +53,50 @@ def test_at_home_in_a_grid_search():
     pipeline = make_pipeline(ReliefF(), fsbench.make_classifier("knn"))
     search = GridSearchCV(pipeline, {"relieff__n_features": np.array([1, 3])}, cv=3).fit(*planted())
     assert search.best_params_ == {"relieff__n_features": 3}
+
+
+def test_a_subclass_may_override_a_default():
+    class Bare(ReliefF):
+        n_neighbors = 3
+
+    class Annotated(ReliefF):
+        n_neighbors: int = 3
+
+    class Few:
+        n_neighbors = 3
+
+    class Mixed(Few, ReliefF):
+        pass
+
+    class Plain(ReliefF):
+        pass
+
+    class Diamond(Plain, Bare):
+        pass
+
+    class Grandchild(Bare):
+        pass
+
+    class Constructed(ReliefF):
+        def __init__(self, n_neighbors=3):
+            super().__init__(n_neighbors=n_neighbors)
+
+    X, y = planted()
+    three, ten = (ReliefF(n_neighbors=k).fit(X, y).scores_ for k in (3, 10))
+    for kind in (Bare, Annotated, Mixed, Diamond, Grandchild, Constructed):
+        np.testing.assert_array_equal(clone(kind()).fit(X, y).scores_, three, kind.__name__)
+        np.testing.assert_array_equal(kind(n_neighbors=10).fit(X, y).scores_, ten, kind.__name__)
+    with pytest.raises(fsbench.InputError, match="n_neighbors"):
+        Bare(n_neighbors=0).fit(X, y)
+    assert ReliefF().n_neighbors == 10
+
+
+def test_an_overridden_list_is_not_shared_between_instances():
+    class Listed(Variance):
+        columns: Sequence[int] = ()
+
+    class Overriding(Listed):
+        columns = [1, 2]  # noqa: RUF012
+
+    Overriding().columns.append(3)
+    assert Overriding().columns == [1, 2]

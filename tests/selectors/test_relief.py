@@ -220,7 +220,7 @@ def test_ml_relieff(tied):
         if len(set(a[rows])) == 2:
             found.append(slow_relieff(diff[np.ix_(rows, rows)], a[rows], 10))
             sizes.append(len(rows))
-    assert_close(scores("ml_relieff", X, Y), np.average(found, 0, sizes))
+    assert_close(scores("ml_relieff", X, Y, ties="first"), np.average(found, 0, sizes))
 
 
 def test_relieff_ml():

@@ -5,6 +5,7 @@ import numpy as np
 from fsbench.arrays import Floats, Ints
 from fsbench.composites.auto.forward import SHORTLIST
 from fsbench.composites.auto.judges import Neighbours
+from fsbench.data.row_order import in_neutral_order
 from fsbench.data.training import Training
 from fsbench.selectors.relief.regression import RReliefF
 from fsbench.selectors.relief.single_label import ReliefF
@@ -26,7 +27,7 @@ def interacting(neighbours: Neighbours, columns: Ints, rival: Floats) -> list[In
     Relief makes the first pick. The fewest of its features that are about as good as any number come next, in the
     order that the search likes. Those that do no harm after them follow in Relief's order.
     """
-    train = neighbours.lazy.train
+    train = in_neutral_order(neighbours.lazy.train)
     suspects = _by_relief(train, columns)
     skills = np.array([neighbours.skill(suspects[:size]) for size in range(1, len(suspects) + 1)])
     margin = 1 / np.sqrt(train.n_rows)  # roughly a skill's standard error; the rival's is already flattered

@@ -7,10 +7,9 @@ from scipy import sparse, special
 
 from fsbench.arrays import Floats, Ints
 from fsbench.classifiers.knn import KNN
-from fsbench.classifiers.mlknn import label_votes
+from fsbench.classifiers.votes import Ballots
 from fsbench.data.preparation import filled, rescaled
 from fsbench.data.training import Training
-from fsbench.kernels.labels import tally_votes
 from fsbench.selectors.search.lazy import LazyFolds
 from fsbench.selectors.search.linear import MultipleCorrelation
 
@@ -55,7 +54,7 @@ class Regression(MultipleCorrelation):
         return ((values - self._left.explained.trace()) / self._unit).round(12)
 
 
-def _loss(said: Floats, has: Ints, lacks: Ints) -> float:
+def _loss(said: Floats, has: Floats | Ints, lacks: Floats | Ints) -> float:
     """Of probabilities, each given to rows that have a target and rows that lack it.
 
     It is the squared error, plus part of a smoothed count of the decisions that are wrong.
@@ -73,7 +72,6 @@ class Neighbours:
 
     def __init__(self, lazy: LazyFolds) -> None:
         self.lazy, self.k = lazy, lazy.judge.n_neighbors
-        self.targets = replace(lazy.train, y=lazy.train.Y)
         has, n = lazy.train.class_sizes, lazy.train.n_rows
         self.unaided = _loss(has / n, has, n - has)
 
@@ -84,17 +82,16 @@ class Neighbours:
         lazy = LazyFolds.of(train, KNN(n_neighbors=NEIGHBOURS[train.task]), units)
         return None if lazy is None or (train.Y[0] == train.Y).all() else cls(lazy)
 
-    def _skill(self, found: Ints) -> float:
-        tally = np.zeros((self.targets.n_classes, 2, self.k + 1), np.int64)
-        tally_votes(label_votes(self.targets, found), self.targets.y, tally)
+    def _skill(self, found: Ballots) -> float:
+        tally = found.tally(self.lazy.train)
         lacks, has = tally[:, 0], tally[:, 1]
         said = (has + SMOOTHING * np.linspace(0, 1, self.k + 1)) / (has + lacks + SMOOTHING)
         return 1 - _loss(said, has, lacks) / self.unaided
 
     def skill(self, columns: Ints) -> float:
-        return self._skill(self.lazy.neighbours(columns)[0, 0])
+        return self._skill(self.lazy.neighbours(columns).at((0, 0)))
 
     def skills(self, base: list[int], candidates: Ints) -> Floats:
         """With each candidate added."""
         batches = self.lazy.neighbours_of_steps(np.array(base, np.int64), candidates, adding=True)
-        return np.array([self._skill(found[0]) for batch in batches for found in batch])
+        return np.array([self._skill(batch.at((c, 0))) for batch in batches for c in range(len(batch.rows))])

@@ -30,7 +30,7 @@ def _as_rows(points: Matrix) -> Training:
 @shared_by_labels
 def row_graph(train: Training, k: int) -> Matrix:
     """Joins each row with its k nearest."""
-    return _joined(next(neighbours(train, None, k, [train.width]))[0])
+    return _joined(neighbours(train, None, k)[0])
 
 
 def point_graph(points: Matrix, k: int) -> Matrix:
@@ -50,7 +50,7 @@ def column_graph(X: Design, k: int) -> Matrix:
     for first in range(0, X.width, step):
         queries, columns, gaps = piece(first), [], []
         for start in range(0, X.width, step):
-            near, far = next(neighbours(_as_rows(piece(start)), None if start == first else queries, k, [X.n_rows]))
+            near, far = neighbours(_as_rows(piece(start)), None if start == first else queries, k)
             columns.append(start + near)
             gaps.append(far)
         candidates = np.hstack(columns)

@@ -57,6 +57,7 @@ class UMLFS(LeastSquaresL21):
     `n_components` solutions of Lv = lambda Dv that follow the constant one. The graph costs O(n²d).
     """
 
+    reads_row_order: ClassVar[bool] = True
     supervised: ClassVar[bool] = False
 
     n_neighbors: Count = 10
@@ -88,6 +89,8 @@ class CLML(SparseRegression):
     Rows of W at 0 score as in `ls_l21`.
     The graph costs O(n²d), and a step O(s²q + sq²) for s features in play.
     """
+
+    reads_row_order: ClassVar[bool] = True
 
     alpha: Weight = 2**-6
     beta: Weight = 2**-7

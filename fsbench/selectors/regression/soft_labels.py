@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -38,6 +39,8 @@ class MDFS(SparseRegression):
     `n_neighbors` is given. That code's `gamma` of 100 leaves almost no W on features scaled to [0, 1], so ours
     defaults as in `ls_l21`. The graph costs O(n²d), and an iteration O(ndq + min(n, d)² d).
     """
+
+    reads_row_order: ClassVar[bool] = True
 
     alpha: Positive = 1.0
     beta: Weight = 1.0

@@ -22,6 +22,7 @@ def _share_out(amounts: Floats, found: Ints, lanes: Ints, shape: tuple[int, ...]
 
 
 class ByLabel(Scorer):
+    reads_row_order: ClassVar[bool] = True
     tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
 
     n_neighbors: Count = 10
@@ -35,8 +36,8 @@ class MLReliefF(ByLabel):
     """ML-ReliefF: two-class ReliefF for every pair of labels, on the rows that carry exactly one of the two.
 
     Built from descriptions of the method. We chose to average the pairs by their numbers of rows, to leave out a pair
-    unless each label occurs without the other, to take the features' ranges from all rows, and to give ties to the
-    lower row. Cost: O(n²(d + log n) + nkqc) for c labels a row.
+    unless each label occurs without the other, and to take the features' ranges from all rows.
+    Cost: O(n²(d + log n) + nkqc) for c labels a row.
     """
 
     def score_columns(self, train: Training) -> Floats:
@@ -61,7 +62,7 @@ class ReliefFML(ByLabel):
     For a row and a label, let h be the mean Hamming distance, as a share of the labels, from the row's label set to
     those of the label's k nearest carriers. The mean difference to them counts -(1 - h) / (1 + h) if the row has the
     label and +h if not, times the label's share of the priors (n_l + 1) / (n + 2) of the labels that the row has, or
-    lacks. The formula was not checked against the paper. Every row is used, and ties go to the lower row. With many
+    lacks. The formula was not checked against the paper. Every row is used. With many
     rare labels h is small, so hits outweigh misses and features that seldom vary gain. Cost: O(n²(d + q + log n)).
     """
 

@@ -17,6 +17,8 @@ from fsbench.selectors.relief.space import Pairs, relief_space
 class TargetDistance(Scorer):
     """A subclass implements `target_differences`."""
 
+    reads_row_order: ClassVar[bool] = True
+
     n_neighbors: Count = 10
 
     def target_differences(self, train: Training, neighbours: Ints) -> Floats:

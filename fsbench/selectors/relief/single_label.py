@@ -1,6 +1,7 @@
 """Relief, ReliefF and MultiSURF, which set hits against misses."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 
@@ -29,9 +30,11 @@ class Relief(Scorer):
     """The mean squared difference to each row's nearest miss, minus that to its nearest hit.
 
     A hit is a row of the same class. Distances are Euclidean on range-scaled values, as in the original. That takes
-    two classes and a sample of rows; here every row is used, and a miss is a row of any other class. Ties go to the
-    first row. For the form with absolute differences, use `relieff` with one neighbour. Cost: O(n²d).
+    two classes and a sample of rows; here every row is used, and a miss is a row of any other class.
+    For the form with absolute differences, use `relieff` with one neighbour. Cost: O(n²d).
     """
+
+    reads_row_order: ClassVar[bool] = True
 
     def score_columns(self, train: Training) -> Floats:
         return relief_space(train).total(_relief_pairs(train), squared=True) / train.n_rows

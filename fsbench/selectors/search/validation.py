@@ -7,6 +7,7 @@ import numpy as np
 from fsbench.arrays import Floats, Ints
 from fsbench.classifiers.base import by_frequency, decide
 from fsbench.classifiers.build import ClassifierLike, judge_for
+from fsbench.classifiers.votes import Ballots
 from fsbench.data.training import Training, take_columns
 from fsbench.errors import InputError
 from fsbench.evaluation.inner import inner_fold_numbers, inner_folds, inner_metric, merit
@@ -62,7 +63,7 @@ class Validation(Criterion):
         weighted = by_row.reshape(len(self.metrics), len(scores), len(self._row_weights)) * self._row_weights
         return weighted.sum(axis=2).T
 
-    def _of_neighbours(self, lazy: LazyFolds, found: Ints) -> Floats:
+    def _of_neighbours(self, lazy: LazyFolds, found: Ballots) -> Floats:
         if self._counts_hits:
             return lazy.accuracies(found)[:, None]
         return np.concatenate([self._of_scores(scores) for scores in lazy.scores(found)])

@@ -32,11 +32,12 @@ def test_it_is_scikit_learns_cross_validated_accuracy():
         (planted_labels(150, 40), "knn", [None]),
     ],
 )
-@pytest.mark.parametrize("coarse", [False, True])
+@pytest.mark.parametrize("coarse", [False, "shared", "by position"])
 def test_the_fast_path_equals_refitting(data, classifier, metrics, coarse):
     train = training(*data)
     if coarse:  # most distances tie, and some columns are nominal
         train = replace(train, matrix=train.X.round().clip(0, 2), levels=np.arange(40) % 2 * 3)
+        train = replace(train, ties_by_position=coarse == "by position")
     fast, slow = (Validation(train, classifier, metrics) for _ in range(2))
     assert fast.lazy is not None
     slow.lazy = None
