@@ -1,8 +1,6 @@
 """The two ways in which a loop is compiled.
 
 No `fastmath`: matching Weka and Mulan depends on the order of floating-point sums.
-Numba's cache notices edits to a kernel's own file only, so a kernel and its helpers share a file.
-After editing the two exceptions, `lanes.py` and `distance.py`, delete `__pycache__` here.
 """
 
 from collections.abc import Callable
@@ -10,12 +8,16 @@ from typing import Any
 
 from numba import njit
 
+from fsbench.kernels.disk_cache import KernelCache
+
 type Function = Callable[..., Any]
 
 
 def kernel(function: Function) -> Function:
     """Compile on the first call and keep the machine code on disk."""
-    return njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    dispatcher = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    dispatcher._cache = KernelCache(function)  # where `cache=True` would put Numba's own
+    return dispatcher
 
 
 def helper(function: Function) -> Function:
