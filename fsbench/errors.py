@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+from fsbench.text import printable
+
 type Keys = tuple[str | int, ...]
 
 
@@ -13,6 +15,10 @@ class InputError(ValueError):
     def __init__(self, message: str, *keys: str | int) -> None:
         super().__init__(message)
         self.keys: Keys = keys
+
+    def __str__(self) -> str:
+        """The message quotes the user's words, and a traceback would send their control characters to a terminal."""
+        return printable(super().__str__())
 
 
 @contextmanager

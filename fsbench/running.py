@@ -16,6 +16,8 @@ from fsbench.experiment.runner import Progress, Runner
 from fsbench.report import folder
 from fsbench.report.assembly import Report, assemble
 from fsbench.report.stored import record_files
+from fsbench.report.transaction import ASIDE, Version, version
+from fsbench.text import for_console
 
 
 def _console() -> Console:
@@ -28,30 +30,37 @@ def run_plan(plan: Plan, jobs: int | None, cache: bool, scheduler: str | None = 
     console, runner = _console(), Runner(plan, Cache.default() if cache else None)
     for part in plan.parts:
         for note in [] if part.check else part.notes:
-            console.print(f"Note: {part.dataset.name}: {note}")
-    with _progress_bar(console, plan.config.name) as progress:
+            console.print(for_console(f"Note: {part.dataset.name}: {note}", err=True))
+    with _progress_bar(console, for_console(plan.config.name, err=True)) as progress:
         results = collect(plan, runner.run(jobs or cpu_count(), scheduler, progress))
     if runner.cached:
         console.print(f"{runner.cached:,} of {runner.total:,} tasks came from the cache.")
     for row in results.problems.itertuples():
         who = ", ".join(filter(None, (row.dataset, row.selector, row.classifier)))
-        console.print(f"{row.status.capitalize()}: {who} ({row.tasks} task(s)): {row.message}")
+        console.print(for_console(f"{row.status.capitalize()}: {who} ({row.tasks} task(s)): {row.message}", err=True))
     return results
 
 
-def save(results: Results, out: Path, figures: bool, jobs: int | None) -> Report:
-    """Write the records, and all that derives from them, as a results folder."""
-    report = assemble(results, figures, jobs or cpu_count())
-    folder.write_folder(record_files(results) | report.files, out)
-    return report
-
-
 def save_run(results: Results, out: Path, figures: bool, jobs: int | None) -> tuple[Report, Path]:
-    """As `save`, but failures never take the place of good results. Also returns where the results went."""
-    destination = folder.destination(results, out)
-    report = save(results, destination, figures, jobs)
-    folder.clear_aside(destination)
+    """Write the records, and all that derives from them, as a results folder. Also return where they went.
+
+    Failures never take the place of good results: they go to a folder inside, until a later run takes the folder.
+    """
+    report = assemble(results, figures, jobs or cpu_count())
+    with folder.writing(out):
+        destination = out / ASIDE if results.failed and folder.would_lose(results, out) else out
+        folder.write_folder(record_files(results) | report.files, destination, drop_failed_run=True)
     return report, destination
+
+
+def save_redrawn(results: Results, out: Path, figures: bool, jobs: int | None, seen: Version) -> Report | None:
+    """Write stored records again with a new report, unless the folder has changed since its version was `seen`."""
+    report = assemble(results, figures, jobs or cpu_count())
+    with folder.writing(out):
+        if version(out) != seen:
+            return None
+        folder.write_folder(record_files(results) | report.files, out)
+    return report
 
 
 @contextmanager

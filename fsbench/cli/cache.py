@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from fsbench.cli.printing import say
+
 
 def _size(folder: Path) -> str:
     sizes = []
@@ -27,4 +29,4 @@ def cache(action: str, clear: bool, downloads: bool) -> None:
         Cache.default().clear()
         if downloads:
             clear_downloads()
-    click.echo(f"Finished tasks: {_size(Cache.default().folder)}\nDownloads: {_size(download_folder())}")
+    say(f"Finished tasks: {_size(Cache.default().folder)}", f"Downloads: {_size(download_folder())}")

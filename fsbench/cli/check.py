@@ -5,7 +5,7 @@ from collections import Counter
 import click
 
 from fsbench.cli import options
-from fsbench.cli.printing import print_tables
+from fsbench.cli.printing import print_tables, say
 from fsbench.errors import InputError
 
 PUBLISHED = ("zhao2019", "hu2008", "zhang2020")
@@ -57,9 +57,11 @@ def check(configs: tuple[str, ...], jobs: int | None, show: bool, pin: bool) -> 
         counts = [f"{count} {status}" for status, count in Counter(verdict.status for verdict in verdicts).items()]
         counts += [f"{len(pins) - len(drift)} of {len(pins)} pinned figures unchanged"] * bool(pins) + ["pinned"] * pin
         print_tables(expectations.tables() if show else ())
-        click.echo("\n  ".join([f"{plan.config.name}: {'ok' if good else 'FAILED'} ({', '.join(counts)})", *misses]))
+        say(
+            f"{plan.config.name}: {'ok' if good else 'FAILED'} ({', '.join(counts)})", *(f"  {miss}" for miss in misses)
+        )
         passed &= good
     if not show:
-        click.echo("--show prints each published figure beside ours.", err=True)
+        say("--show prints each published figure beside ours.", err=True)
     if not passed:
         raise SystemExit(1)

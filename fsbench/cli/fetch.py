@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from fsbench.cli import options
+from fsbench.cli.printing import say
 
 
 @click.command()
@@ -21,11 +22,11 @@ def fetch(names: tuple[str, ...]) -> None:
 
     for name in names:
         if name not in experiments() and Path(name).suffix.lower() not in (".yaml", ".yml"):
-            click.echo(f"{name}: {localised(options.source_of(name, {})).path}")
+            say(f"{name}: {localised(options.source_of(name, {})).path}")
             continue
         document = load_document(name)
         with document.locating():
             for position, source in enumerate(with_paths(validated(Config, document.data), document).datasets):
                 if source.name or source.openml:
                     with under("datasets", position):
-                        click.echo(f"{source.name or source.openml}: {localised(source).path}")
+                        say(f"{source.name or source.openml}: {localised(source).path}")

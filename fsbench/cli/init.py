@@ -1,6 +1,5 @@
 """fsbench init"""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,9 @@ from typing import Any
 import click
 
 from fsbench.cli import options
+from fsbench.cli.printing import say
 from fsbench.errors import InputError
+from fsbench.text import json_text, printable
 
 _STARTER = """\
 # Run this with: fsbench run {file}
@@ -52,9 +53,9 @@ def init(data: str, out: Path, **keys: Any) -> None:
     (n, d), single = dataset.shape, dataset.task == "single"
     folds = min(5, n if dataset.groups is None else len(set(dataset.groups.tolist())))
     text = _STARTER.format(
-        file=out.name,
-        about=" ".join(repr(dataset)[9:-1].split()),
-        entry=json.dumps(entry, ensure_ascii=False),
+        file=printable(out.name),
+        about=printable(repr(dataset)[9:-1]),
+        entry=json_text(entry),
         selectors="\n".join(
             f"  - {name}" for name in (("info_gain", "relieff", "mrmr") if single else ("mim", "mdmr", "scls"))
         ),
@@ -69,4 +70,4 @@ def init(data: str, out: Path, **keys: Any) -> None:
             file.write(text)
     except OSError as error:
         raise InputError(f"{out}: {error.strerror}. Name another file with --out.") from None
-    click.echo(f"Wrote {out}. Run it with: fsbench run {out}")
+    say(f"Wrote {out}. Run it with: fsbench run {out}")

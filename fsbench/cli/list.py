@@ -1,12 +1,12 @@
 """fsbench list"""
 
-import json
 from typing import Any
 
 import click
 
-from fsbench.cli.printing import print_tables
+from fsbench.cli.printing import print_json, print_tables, say
 from fsbench.errors import InputError, unknown
+from fsbench.text import encoding_of, with_stand_ins
 
 
 def _methods(kind: str) -> list[dict[str, Any]]:
@@ -70,7 +70,8 @@ def _shown(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, dict):
         return ", ".join(f"{key}={item!r}" for key, item in value.items())
-    return ", ".join(value) if isinstance(value, tuple) else str(value)
+    text = ", ".join(value) if isinstance(value, tuple) else str(value)
+    return with_stand_ins(text, encoding_of(), anywhere=True)
 
 
 @click.command("list")
@@ -86,12 +87,11 @@ def list_(kind: str, name: str | None, as_json: bool) -> None:
             raise InputError(unknown(kind[:-1], name, named))
         items = [named[name]]
     if as_json:
-        click.echo(json.dumps(items, indent=1, default=repr))
+        print_json(items)
         return
     if name is not None:
-        click.echo(
-            "\n".join(f"{key}: {_shown(value)}" for key, value in items[0].items() if value and key != "summary")
-        )
+        entries = (f"{key}: {_shown(value)}" for key, value in items[0].items() if value and key != "summary")
+        say(*(line for entry in entries for line in entry.split("\n")))
         return
     from fsbench.report.table import Cell, Table
 
@@ -103,7 +103,7 @@ def list_(kind: str, name: str | None, as_json: bool) -> None:
                 "",
                 kind.capitalize(),
                 header,
-                [[Cell(_shown(item[key])) for key in header] for item in items],
+                [[Cell(_shown(item[key]).replace("\n", " ")) for key in header] for item in items],
             )
         ]
     )

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fsbench.cli.printing import say
+
 if TYPE_CHECKING:
     from fsbench.data.source import Source
 
@@ -43,7 +45,7 @@ def print_notes(notes: Iterable[str]) -> None:
         return f"--{match[1]}" if own else f"--data {match[1]}={match[2] or '...'}"
 
     for note in notes:
-        click.echo("Note: " + re.sub(r"\B'.*?'\B|`(\w+)(?:: (\w+))?`", option, note), err=True)
+        say("Note: " + re.sub(r"\B'.*?'\B|`(\w+)(?:: (\w+))?`", option, note, flags=re.DOTALL), err=True)
 
 
 def assignments(texts: tuple[str, ...], option: str) -> dict[str, Any]:

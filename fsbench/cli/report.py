@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from fsbench.cli import options
-from fsbench.cli.printing import print_report
+from fsbench.cli.printing import print_report, say
 from fsbench.errors import InputError, unknown
 
 
@@ -21,18 +21,28 @@ def report(
     """Redraw stored results, merging them if there are several. Nothing is run."""
     from fsbench.report.folder import prepare, would_lose
     from fsbench.report.merging import merge
-    from fsbench.running import save
+    from fsbench.report.transaction import version
+    from fsbench.running import save_redrawn
 
     if not no_figures:
         options.start_fork_server()
-    results = merge(list(folders))
-    if baseline is not None:
-        if baseline not in results.run["selectors"]:
-            raise InputError(f"--baseline: {unknown('selector', baseline, results.run['selectors'])}")
-        results.run["config"]["report"]["baseline"] = baseline
     out = out or (folders[0] if len(folders) == 1 else Path("results", "merged"))
-    if would_lose(results, out):
-        raise InputError(f"{out} holds other results. Name it among the folders to merge, or name another with --out.")
-    prepare(out)
-    print_report(save(results, out, not no_figures, jobs))
-    click.echo(f"Results are in {out}; start with report.html.", err=True)
+    while True:
+        seen, results = version(out), merge(list(folders))
+        if baseline is not None:
+            if baseline not in results.run["selectors"]:
+                raise InputError(f"--baseline: {unknown('selector', baseline, results.run['selectors'])}")
+            results.run["config"]["report"]["baseline"] = baseline
+        if would_lose(results, out) and version(out) == seen:
+            raise InputError(
+                f"{out} holds other results. Name it among the folders to merge, or name another with --out."
+            )
+        prepare(out)
+        if drawn := save_redrawn(results, out, not no_figures, jobs, seen):
+            break
+        changed = f"{out} got newer results while this report was drawn"
+        if out.resolve() not in map(Path.resolve, folders):
+            raise InputError(f"{changed}, and they were kept. Name another folder with --out.")
+        say(f"Note: {changed}, so it is drawn again from those.", err=True)
+    print_report(drawn)
+    say(f"Results are in {out}; start with report.html.", err=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from fsbench.cli import options
-from fsbench.cli.printing import print_report
+from fsbench.cli.printing import print_report, say
 
 
 @click.command()
@@ -42,9 +42,9 @@ def run(
     if dry_run:
         runner = Runner(plan, None if no_cache else Cache.default())
         runner.look_up()
-        click.echo(f"{runner.total} tasks, {runner.cached} cached, {runner.total - runner.cached} to run")
+        say(f"{runner.total} tasks, {runner.cached} cached, {runner.total - runner.cached} to run")
         heading = "To download first (their tasks are not counted):" if plan.to_download else "Nothing to download."
-        click.echo("\n  ".join([heading, *plan.to_download]))
+        say(heading, *(f"  {download}" for download in plan.to_download))
         return
     out = out or Path("results", folder_name(plan.config.name))
     folder.prepare(out)
@@ -52,6 +52,6 @@ def run(
     report, destination = save_run(results, out, not no_figures, jobs)
     print_report(report)
     kept = f" The earlier results in {out} were kept, since they have cells that this run lacks." * (destination != out)
-    click.echo(f"Results are in {destination}; start with report.html.{kept}", err=True)
+    say(f"Results are in {destination}; start with report.html.{kept}", err=True)
     if results.failed:
         raise SystemExit(1)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fsbench.cli import options
-from fsbench.cli.printing import print_tables
+from fsbench.cli.printing import print_json, print_tables, say
 from fsbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -63,9 +63,7 @@ def select(
     except RuntimeError as error:
         raise click.ClickException(f"{selector}: {error}") from None
     if as_json:
-        click.echo(
-            json.dumps(json.loads(json.dumps(answer), parse_constant=lambda _: None), indent=1, ensure_ascii=False)
-        )
+        print_json(json.loads(json.dumps(answer), parse_constant=lambda _: None))
     else:
         _print(answer, question.dataset, question.resamples)
     if save is not None:
@@ -93,9 +91,8 @@ def _print(answer: dict[str, Any], dataset: Dataset, resamples: int) -> None:
         notes.append(f"'chosen in' is the share of {resamples} random half-samples that also chose the feature.")
     title = f"{len(names)} of {dataset.shape[1]:,} features of {dataset.name}, by {answer['selector']}"
     title += f", for {_targets(dataset)}"
-    tables = [
-        Table("", title, list(columns), [list(map(Cell, row)) for row in zip(*columns.values(), strict=True)], notes)
-    ]
+    rows = [list(map(Cell, row)) for row in zip(*columns.values(), strict=True)]
+    tables = [Table("", title, list(columns), rows, notes, labels=2)]
     if found := answer.get("evaluation"):
         labels = {"selected": "selected", "all": "all", "random": f"{len(names)} at random", "none": "none (chance)"}
         rows = [[Cell(label), *(Cell(f"{v:.3f}") for v in found[key].values())] for key, label in labels.items()]
@@ -106,7 +103,7 @@ def _print(answer: dict[str, Any], dataset: Dataset, resamples: int) -> None:
         tables.append(Table("", title, ["features", *found["selected"]], rows, [note]))
     print_tables(tables)
     if found:
-        click.echo(found["verdict"])
+        say(found["verdict"])
 
 
 def _save(source: Source, names: list[str], path: Path) -> None:
@@ -125,4 +122,4 @@ def _save(source: Source, names: list[str], path: Path) -> None:
             file.write(csv_bytes(dataset.table([*identifiers, *names])))
     except OSError as error:
         raise InputError(f"--save {path}: {error.strerror}. Name another file.") from None
-    click.echo(f"The reduced table is in {path}.", err=True)
+    say(f"The reduced table is in {path}.", err=True)

@@ -18,6 +18,7 @@ from fsbench.data.source import Source
 from fsbench.data.synthetic import generate
 from fsbench.errors import InputError, under
 from fsbench.parameters import validated
+from fsbench.text import printable
 
 
 def load_dataset(source: str | Path | dict[str, Any] | None = None, **keys: Any) -> Dataset:
@@ -32,7 +33,7 @@ def load_dataset(source: str | Path | dict[str, Any] | None = None, **keys: Any)
         f"it has {what}. A run leaves it out; here, use `drop` or `keep`." for what in describe(suspects(dataset))
     ]
     for note in (*dataset.notes, *doubts):
-        warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
+        warnings.warn(printable(f"{dataset.name}: {note}"), stacklevel=2)
     return dataset
 
 

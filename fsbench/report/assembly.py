@@ -17,6 +17,7 @@ from fsbench.report.html import html
 from fsbench.report.overview import Overview
 from fsbench.report.standings import Standings
 from fsbench.report.table import Table, escape
+from fsbench.text import for_console
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ def _pictures(overview: Overview, everyone: list[Standings], jobs: int) -> list[
     pictures, missing = draw_all(overview, everyone, jobs)
     if missing:
         advice = "Install one, such as Noto Sans CJK, and run `fsbench report`."
-        print(f"Note: no font here has '{missing[:10]}', so the figures show boxes. {advice}", file=sys.stderr)
+        note = f"Note: no font here has '{missing[:10]}', so the figures show boxes. {advice}"
+        print(for_console(note, err=True), file=sys.stderr)
     return pictures
 
 
@@ -55,7 +57,8 @@ def assemble(results: Results, figures: bool, jobs: int) -> Report:
     tables = [table for section in sections.values() for table in section]
     brief = [table for title, section in sections.items() if title != "By size" for table in section]
     name, description = overview.config["name"], overview.config["description"].strip()
-    opening = [f"# {escape(name)}\n", f"{escape(description)}\n", "".join(f"- {escape(line)}\n" for line in said)]
+    description = "<br>".join(map(escape, description.split("\n")))
+    opening = [f"# {escape(name)}\n", f"{description}\n", "".join(f"- {escape(line)}\n" for line in said)]
     texts = {
         "report.md": "\n".join([part for part in opening if part.strip()] + [table.markdown() for table in brief]),
         "report.tex": latex.document(name, brief),

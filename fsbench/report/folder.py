@@ -1,50 +1,46 @@
 """The results folder. fsbench replaces and deletes only the files that its manifest there lists."""
 
-import shutil
+import os
 import tempfile
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
 
 from fsbench.errors import InputError
 from fsbench.experiment.results import COLUMNS, Results
-from fsbench.report.stored import OPTIONAL, read_records
-
-MANIFEST = ".fsbench-files"
-STAGING = ".fsbench-staging"
-ASIDE = "failed-run"
-"""Where a run with failures goes, inside the folder, if it would take the place of good results."""
-
-
-def _manifest(names: set[str]) -> bytes:
-    return "".join(f"{name}\n" for name in sorted(names)).encode()
-
-
-def _listed(folder: Path) -> set[str]:
-    manifest, root = folder / MANIFEST, folder.resolve()
-    names = manifest.read_text(encoding="utf-8").splitlines() if manifest.is_file() else []
-    return {name for name in names if (root / name).parent.resolve().is_relative_to(root)}
+from fsbench.report.stored import REQUIRED, read_records
+from fsbench.report.transaction import ASIDE, MANIFEST, Files, commit, is_pending, listed, locked, settle
 
 
 def _refuse_strangers(folder: Path, names: Iterable[str]) -> None:
-    if (folder / "run.json").is_file() and not (folder / MANIFEST).exists() and (folder / "summary.csv").is_file():
-        return  # a results folder that was copied without its hidden file
-    for name in sorted(set(names) - _listed(folder)):
-        if (folder / name).exists():
-            raise InputError(f"{folder / name} was not written by fsbench. Move it, or name another folder with --out.")
+    """Refuse to go on if a file of the user's is where one of these would go."""
+    paths = {name: folder / name for name in sorted(names)}
+    # The manifest is read second, because a run that is being saved right now puts it in place before its files.
+    taken = [name for name, path in paths.items() if path.exists()]
+    ours = set(taken) if _lost_its_manifest(folder) else listed(folder)
+    strangers = [paths[name] for name in taken if name not in ours or paths[name].is_dir()]
+    strangers += [path.parent for path in paths.values() if os.path.lexists(path.parent) and not path.parent.is_dir()]
+    if strangers:
+        raise InputError(f"{strangers[0]} was not written by fsbench. Move it, or name another folder with --out.")
+
+
+def _lost_its_manifest(folder: Path) -> bool:
+    """Whether this is a results folder that was copied without its hidden files."""
+    return (folder / "run.json").is_file() and (folder / "summary.csv").is_file() and not (folder / MANIFEST).exists()
 
 
 def prepare(folder: Path) -> None:
     """Find out before a run, rather than after it, whether its results can go here."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        settle(folder)
+        _refuse_strangers(folder, ["report.md", "report.html", "report.tex", *REQUIRED])
+        with locked(folder):
+            tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise InputError(f"{folder}: cannot write there ({error.strerror}). Name another folder with --out.") from None
-    records = (f"{name}.csv" for name in COLUMNS if name not in OPTIONAL)
-    _refuse_strangers(folder, ["run.json", "report.md", "report.html", "report.tex", *records])
 
 
 def _good_cells(frame: pd.DataFrame) -> set[tuple[object, ...]]:
@@ -60,47 +56,32 @@ def would_lose(results: Results, folder: Path) -> bool:
     return False
 
 
-def destination(results: Results, folder: Path) -> Path:
-    return folder / ASIDE if results.failed and would_lose(results, folder) else folder
-
-
-def _remove(folder: Path, names: set[str]) -> None:
-    for name in names:
-        (folder / name).unlink(missing_ok=True)
-    for emptied in {(folder / name).parent for name in names} - {folder}:
-        with suppress(OSError):
-            emptied.rmdir()
-
-
-def write_folder(files: Mapping[str, bytes | Iterable[bytes]], folder: Path) -> None:
-    """Everything is written aside first, so that a full disk leaves the earlier results whole.
-
-    While the files then move into place there is no run.json, so a mixture is never taken for a run.
-    """
-    old, new, staging = _listed(folder), set(files), folder / STAGING
-    _refuse_strangers(folder, new)
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Have the folder to oneself, so that what is found in it still holds when `write_folder` is called."""
     try:
-        for name, content in {**files, "both": _manifest(old | new), "new": _manifest(new)}.items():
-            (staging / name).parent.mkdir(parents=True, exist_ok=True)
-            with (staging / name).open("wb") as file:
-                file.writelines([content] if isinstance(content, bytes) else content)
-        (staging / "both").replace(folder / MANIFEST)
-        _remove(folder, (old - new) | {"run.json"})
-        for name in sorted(new, key="run.json".__eq__):
-            (folder / name).parent.mkdir(exist_ok=True)
-            (staging / name).replace(folder / name)
-        (staging / "new").replace(folder / MANIFEST)
+        with locked(folder):
+            yield
     except OSError as error:
+        if is_pending(folder) or is_pending(folder / ASIDE):
+            raise InputError(
+                f"{folder}: the results are saved, but {error.filename} cannot be replaced ({error.strerror}). "
+                "Close any program that has it open or mend that, and run `fsbench report` on the folder."
+            ) from None
         raise InputError(
             f"{folder}: cannot write the results ({error.strerror}). Make room and run this again."
         ) from None
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
 
 
-def clear_aside(folder: Path) -> None:
-    """After a run has taken the folder, an earlier failed one is stale."""
-    if aside := _listed(folder / ASIDE):
-        _remove(folder, {f"{ASIDE}/{name}" for name in (*aside, MANIFEST)})
-        with suppress(OSError):
-            (folder / ASIDE).rmdir()
+def write_folder(files: Files, folder: Path, drop_failed_run: bool = False) -> None:
+    """Replace the folder's run with these files, as one step. Call this while `writing` to the folder."""
+    _refuse_strangers(folder, files)
+    old = listed(folder)
+    if _lost_its_manifest(folder):
+        old = {"run.json", *files, *(f"{name}.csv" for name in COLUMNS)}
+    if drop_failed_run and (aside := listed(folder / ASIDE)):
+        old |= {f"{ASIDE}/{name}" for name in (*aside, MANIFEST)}
+    for subfolder in {(folder / name).parent for name in (*old, *files)}:
+        if subfolder.is_dir():  # one that cannot be written is found now, while the old run is still whole
+            tempfile.TemporaryFile(dir=subfolder).close()
+    commit(folder, files, obsolete=old)

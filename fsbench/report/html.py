@@ -10,6 +10,7 @@ from jinja2 import Environment
 from fsbench.report.figures import Picture
 from fsbench.report.overview import Overview
 from fsbench.report.table import Cell, Table
+from fsbench.text import printable, visible
 
 MOST_CELLS = 4000
 """A larger table, such as one by subset size, stays in its own files."""
@@ -58,6 +59,11 @@ def _provenance(overview: Overview) -> list[Table]:
     ]
 
 
+def _shown(value: Any) -> Any:
+    """Applied to all that the template prints. What a macro returns is markup, and has been through this already."""
+    return visible(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
+
+
 def html(overview: Overview, findings: list[str], sections: dict[str, list[Table]], pictures: list[Picture]) -> str:
     config = overview.config
     steady = [picture for picture in pictures if picture.name != "selection-time" or config["report"]["timings"]]
@@ -71,9 +77,10 @@ def html(overview: Overview, findings: list[str], sections: dict[str, list[Table
         "Published": published,
         "Provenance": data + _provenance(overview),
     }
+    resolved = yaml.safe_dump(_portable(config | {"expected": None}), allow_unicode=True, sort_keys=False)
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     return (
-        Environment(autoescape=True)
+        Environment(autoescape=True, finalize=_shown)
         .from_string(template)
         .render(
             name=config["name"],
@@ -81,6 +88,6 @@ def html(overview: Overview, findings: list[str], sections: dict[str, list[Table
             findings=findings,
             sections={title: items for title, items in parts.items() if items},
             left_out=len(steady) < len(pictures),
-            config=yaml.safe_dump(_portable(config | {"expected": None}), allow_unicode=True, sort_keys=False),
+            config="\n".join(map(printable, resolved.split("\n"))),
         )
     )

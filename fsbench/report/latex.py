@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from fsbench.report.table import Cell, Table
+from fsbench.text import visible
 
 _SYMBOLS = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "`": r"\textasciigrave{}"},
-    **{"[": "{[}", "*": "{*}", "\n": " ", "\r": " "},  # the first two would be read as part of a \\ before them
+    **{"[": "{[}", "*": "{*}"},  # these two would be read as part of a \\ before them
     **{"±": r"$\pm$", "×": r"$\times$", "↑": r"$\uparrow$", "↓": r"$\downarrow$", "●": r"$\bullet$", "○": r"$\circ$"},
 }
 _TRANSLATION = str.maketrans(_SYMBOLS)
@@ -18,7 +19,7 @@ LINE, PAGE, PARAGRAPH = 119, 48, 36
 
 
 def escape(text: str) -> str:
-    return re.sub(r"-(?=-)", "-{}", text.translate(_TRANSLATION))
+    return re.sub(r"-(?=-)", "-{}", visible(text).translate(_TRANSLATION))
 
 
 def _prose(text: str) -> str:
@@ -52,7 +53,7 @@ def _tabular(rows: list[list[Cell]], columns: list[int], widths: list[int]) -> s
 
 def latex(table: Table) -> str:
     header = list(map(Cell, table.header))
-    widths = [max(len(cell.text) for cell in column) for column in zip(header, *table.rows, strict=True)]
+    widths = [max(len(visible(cell.text)) for cell in column) for column in zip(header, *table.rows, strict=True)]
     height = PAGE if max(widths) <= PARAGRAPH else PAGE // 2
     floats, room = list[list[str]](), 0
     for start in range(0, max(len(table.rows), 1), height):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from fsbench.text import visible
+
 
 class Cell(NamedTuple):
     text: str
@@ -46,8 +48,7 @@ _MARKUP = re.compile(r"[\\`*\[|~$]|(?<![^\W_])_|_(?![^\W_])|^[#>]|^[-+](?= )")
 
 def escape(text: str) -> str:
     """Text that markdown shows as it is written. An underscore inside a word needs no backslash."""
-    text = _MARKUP.sub(r"\\\g<0>", text).replace("&", "&amp;").replace("<", "&lt;")
-    return "<br>".join(text.splitlines())
+    return _MARKUP.sub(r"\\\g<0>", visible(text)).replace("&", "&amp;").replace("<", "&lt;")
 
 
 def folder_name(name: str) -> str:

@@ -18,6 +18,7 @@ from fsbench.report.findings import main_measure
 from fsbench.report.overview import Overview
 from fsbench.report.standings import Standings
 from fsbench.report.table import file_name
+from fsbench.text import visible
 
 type Sketch = tuple[str, str, Callable[[], Figure]]
 PANELS = 12
@@ -67,7 +68,7 @@ class Gallery:
 
     def __init__(self, overview: Overview, standings: list[Standings], subsets: pd.DataFrame) -> None:
         texts = [*overview.selectors, *overview.datasets, *overview.run["metrics"], *subsets["feature"].unique()]
-        self.families, self.missing_characters = fonts_for(texts)
+        self.families, self.missing_characters = fonts_for(map(visible, texts))
         logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
         self.sketches = list(_sketches(overview, standings, subsets))
 

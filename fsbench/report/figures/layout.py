@@ -16,6 +16,8 @@ from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
+from fsbench.text import visible
+
 COLUMN = 3.4
 LINE = 0.125
 """The height of a line of text."""
@@ -33,7 +35,8 @@ def extent(texts: Iterable[str], size: float = 7) -> float:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    """A name as a figure shows it."""
+    return " ".join(visible(text).split())
 
 
 def wrapped(text: str, width: float, size: float = 7) -> str:
