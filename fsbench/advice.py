@@ -63,17 +63,10 @@ class Question:
 
 def training_rows(dataset: Dataset) -> Dataset:
     """A given split's test rows stay unseen."""
-    if (n := dataset.n_train) is None:
+    if dataset.train_rows is None:
         return dataset
-    groups, note = None if dataset.groups is None else dataset.groups[:n], f"only the {n} training rows are used."
-    return replace(
-        dataset,
-        matrix=dataset.matrix[:n],
-        targets=dataset.targets[:n],
-        groups=groups,
-        n_train=None,
-        notes=(*dataset.notes, note),
-    )
+    note = f"only the {len(dataset.train_rows)} training rows are used."
+    return replace(dataset.without_test_rows(), notes=(*dataset.notes, note))
 
 
 def _fit(question: Question, size: Any, splits: list[Split] | None) -> list[Selected]:

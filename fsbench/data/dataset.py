@@ -2,20 +2,38 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from fsbench.arrays import Ints, Matrix
-from fsbench.data.training import Training, dense, take_columns
+from fsbench.data.recoding import Recoding
+from fsbench.data.training import Declared, Training, dense, take_columns
 from fsbench.registry import Task
 
 type Levels = tuple[str, ...] | None
 """A nominal feature's values in declared order; None for a numeric feature."""
+
+
+class Outline(NamedTuple):
+    """What must be known of a data set to tell which of its rows train."""
+
+    name: str
+    n_rows: int
+    n_train: int | None
+
+
+type FixedSplit = Callable[[Outline], Ints | None]
+"""Gives the training rows if the user has fixed a single split, and otherwise None."""
+
+
+def given_split(data: Outline) -> Ints | None:
+    return None if data.n_train is None else np.arange(data.n_train)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +52,10 @@ class Dataset:
     """If the groups were found rather than stated, which rows they join, in words."""
     n_train: int | None = None
     """With a given split, the number of training rows. They come first."""
+    train_rows: Ints | None = None
+    """If the run has one fixed split, its training rows. Only they are screened and resampled."""
+    declared: Declared | None = None
+    """Which values and classes the file declares, rather than merely holds. None means all of them."""
     parents: Ints | None = None
     """With a label hierarchy, each label's parent; -1 at the top."""
     keep: frozenset[str] = frozenset()
@@ -102,7 +124,33 @@ class Dataset:
         rows = np.arange(self.shape[0])
         classes = tuple(self.class_names)
         return Training(
-            self.matrix, levels, self.targets, len(classes), rows, self.groups, parents=self.parents, classes=classes
+            self.matrix,
+            levels,
+            self.targets,
+            len(classes),
+            rows,
+            self.groups,
+            parents=self.parents,
+            classes=classes,
+            declared=self.declared,
+        )
+
+    def without_test_rows(self) -> Dataset:
+        """The data set of `train_rows` alone, with no trace of the categories and classes that only other rows have."""
+        if (rows := self.train_rows) is None:
+            return self
+        recoding = Recoding.fit(train := self.everything.with_rows(rows))
+        train = recoding.training(train)
+        return replace(
+            self,
+            matrix=train.matrix,
+            feature_levels=recoding.value_names(self.feature_levels),
+            targets=train.y,
+            class_names=[self.class_names[number] for number in recoding.kept_classes],
+            groups=train.groups,
+            n_train=None,
+            train_rows=None,
+            row_names={name: (codes[rows], values) for name, (codes, values) in self.row_names.items()},
         )
 
     @cached_property

@@ -49,6 +49,9 @@ def with_targets(sheet: Sheet, source: Source) -> tuple[Sheet, list[str]]:
         levels=sheet.levels + wanted.levels,
         matrix=np.hstack([dense(sheet.matrix), np.where(rows[:, None] < 0, np.nan, wanted.matrix[rows])]),
         text=sheet.text | {own_column},
+        inferred=sheet.inferred - {own_column},
+        declared_values=sheet.declared_values
+        | {name: other.declared_values.get(other.names[other.position(name)], 0) for name in wanted.names},
         notes=[*sheet.notes, *other.notes, *[f"{unused} id(s) of {other.path.name} have no features."] * (unused > 0)],
         faults=sheet.faults
         | {

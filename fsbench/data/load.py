@@ -7,13 +7,15 @@ from typing import Any
 
 from fsbench.data import openml
 from fsbench.data.catalogue import catalogue
-from fsbench.data.dataset import Dataset
+from fsbench.data.dataset import Dataset, FixedSplit, Outline, given_split
 from fsbench.data.files import uncompressed
 from fsbench.data.joining import with_targets
 from fsbench.data.readers import read_sheet
 from fsbench.data.readers.mulan import find_label_file, read_label_file
+from fsbench.data.readers.numbers import BLANK
 from fsbench.data.roles import assemble
 from fsbench.data.screening import describe, suspects
+from fsbench.data.sheet import Sheet
 from fsbench.data.source import Source
 from fsbench.data.synthetic import generate
 from fsbench.errors import InputError, under
@@ -58,10 +60,27 @@ def localised(source: Source) -> Source:
     return listed.model_copy(update=own | {"drop": [name for name in listed.drop if name not in wanted] + source.drop})
 
 
-def load(source: Source) -> Dataset:
+def _read_test_file(path: Path, source: Source, training: Sheet) -> Sheet:
+    """A column that has categories in the training file has them here too, even if all of these look like numbers."""
+    test = read_sheet(path, source)
+    mistaken = [
+        name
+        for name, levels in zip(test.names, test.levels, strict=True)
+        if levels is None and (own := training.find(name)) is not None and training.levels[own] is not None
+    ]
+    if test.declared or not mistaken:
+        return test
+    test = read_sheet(path, source.model_copy(update={"nominal": [*source.nominal, *mistaken]}))
+    blanks = {value for name in mistaken for value in test.levels[test.position(name)] or () if value.lower() in BLANK}
+    return test.with_missing(list(blanks), mistaken)
+
+
+def load(source: Source, fixed_split: FixedSplit = given_split) -> Dataset:
+    """If `fixed_split` finds training rows, they alone decide which columns are features."""
     source = localised(source)
     if source.synthetic is not None:
-        return replace(generate(source.synthetic), name=source.label or source.synthetic.kind)
+        made, name = generate(source.synthetic), source.label or source.synthetic.kind
+        return replace(made, name=name, train_rows=fixed_split(Outline(name, made.shape[0], None)))
     if source.swap:
         if source.test is None:
             raise InputError("`swap` needs a training and a `test` file. Remove it.", "swap")
@@ -75,7 +94,7 @@ def load(source: Source) -> Dataset:
         if source.test is not None and not sheet.includes_test:
             if sheet.n_train is not None:
                 raise InputError(f"{sheet.path} holds its own test rows. Remove `test`.")
-            sheet = sheet.followed_by(read_sheet(source.test, source))
+            sheet = sheet.followed_by(_read_test_file(source.test, source, sheet))
     with under("labels"):
         label_file = source.labels or find_label_file(sheet.path)
         if label_file is None or uncompressed(label_file).suffix.lower() == ".xml":
@@ -83,4 +102,4 @@ def load(source: Source) -> Dataset:
         else:
             sheet, target = with_targets(sheet, source)
             hierarchy = dict.fromkeys(target)
-    return assemble(sheet, source, hierarchy)
+    return assemble(sheet, source, hierarchy, fixed_split)

@@ -92,11 +92,10 @@ def _names_individuals(name: str, values: Levels) -> bool:
 
 
 @shared
-def class_codes(everything: Training, n_train: int | None) -> dict[int, float]:
-    """Features whose every value has one class, each with its rows' `likeness`. Given test rows have no say."""
-    if everything.task != "single":
+def class_codes(data: Training) -> dict[int, float]:
+    """Features whose every value has one class, each with its rows' `likeness`."""
+    if data.task != "single":
         return {}
-    data = everything.with_rows(np.arange(n_train)) if n_train else everything
     pure = {f: groups_of(data, f) for f in _each_value_has_one_class(data, _codes(data)).tolist()}
     return {f: likeness(data, groups, f) for f, groups in pure.items() if groups is not None}
 
@@ -107,7 +106,7 @@ def subjects(dataset: Dataset) -> Bools:
     for f in _codes(data):
         if _names_individuals(dataset.feature_names[f], dataset.feature_levels[f]):
             found[f] = groups_of(data, f) is not None
-    found[[f for f, alike in class_codes(data, dataset.n_train).items() if alike > 0.5]] = True
+    found[[f for f, alike in class_codes(data).items() if alike > 0.5]] = True
     return found
 
 

@@ -6,12 +6,13 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Ints
-from fsbench.data.dataset import Dataset
+from fsbench.data.column_kinds import with_kinds_from
+from fsbench.data.dataset import Dataset, FixedSplit, Outline
 from fsbench.data.files import uncompressed
 from fsbench.data.sheet import Sheet, folded
 from fsbench.data.source import Source
 from fsbench.data.targets import categories, classes, label_matrix
-from fsbench.data.training import dense, take_columns
+from fsbench.data.training import Declared, dense, take_columns
 from fsbench.errors import InputError, under
 
 type Hierarchy = dict[str, str | None]
@@ -50,7 +51,20 @@ def _made_nominal(sheet: Sheet, names: list[str]) -> Sheet:
     return replace(sheet, matrix=matrix, levels=levels)
 
 
-def assemble(sheet: Sheet, source: Source, hierarchy: Hierarchy) -> Dataset:
+def _mentioned(sheet: Sheet, features: list[int], rows: Ints) -> list[int]:
+    """The features of an open-ended file, up to the last one that `rows` use."""
+    used = np.intersect1d(sheet.matrix[rows].nonzero()[1], features)
+    return features[: features.index(used[-1]) + 1] if len(used) else features[:1]
+
+
+def _declared(sheet: Sheet, features: list[int], target: list[str]) -> Declared:
+    values = np.array([sheet.declared_values.get(sheet.names[position], 0) for position in features])
+    if len(target) == 1:
+        return Declared(values, sheet.declared_values.get(target[0], 0))
+    return Declared(values, 0 if sheet.open_ended else len(target))
+
+
+def assemble(sheet: Sheet, source: Source, hierarchy: Hierarchy, fixed_split: FixedSplit) -> Dataset:
     # With `transpose`, `drop` may also name columns of the file, which are gone by now.
     dropped = [name for name in source.drop if not source.transpose or sheet.find(name) is not None]
     ids = [source.id] if source.id and sheet.find(source.id) is not None else []
@@ -70,7 +84,16 @@ def assemble(sheet: Sheet, source: Source, hierarchy: Hierarchy) -> Dataset:
             else (label_matrix(sheet, target), target)
         )
     spent |= {*target, *_named(sheet, "labels", list(hierarchy))}
-    notes = list(sheet.notes)
+    notes, title = list(sheet.notes), source.label or source.name or uncompressed(sheet.path).stem
+    kept = np.asarray(y.reshape(len(y), -1).min(axis=1) >= 0)
+    if not kept.all():
+        notes.append(f"left out {(~kept).sum()} row(s) with no target, the first at {sheet.place(int(kept.argmin()))}.")
+        sheet = sheet.with_rows(np.flatnonzero(kept))
+    if not kept.any() or sheet.n_train in (0, kept.sum()):
+        raise InputError(f"{sheet.path}: the training or the test rows have no targets. Fill them in.")
+    train_rows = fixed_split(Outline(title, int(kept.sum()), sheet.n_train))
+    if train_rows is not None and not np.array_equal(train_rows, np.arange(sheet.n_train or 0)):
+        sheet = with_kinds_from(sheet, train_rows)  # the reader went by a whole file, and that holds test rows
     text = [name for name in sheet.names if name in sheet.text and name not in spent and name not in keep + nominal]
     if text:
         listed = ", ".join(f"'{name}'" for name in text[:9])
@@ -83,12 +106,11 @@ def assemble(sheet: Sheet, source: Source, hierarchy: Hierarchy) -> Dataset:
         raise InputError(f"{sheet.path}: no feature column is left. Check `target`, `drop` and `delimiter`.")
     for name in (name for name in sheet.faults if name not in spent):
         raise InputError(sheet.faults[name])
-    kept = np.asarray(y.reshape(len(y), -1).min(axis=1) >= 0)
-    if not kept.all():
-        notes.append(f"left out {(~kept).sum()} row(s) with no target, the first at {sheet.place(int(kept.argmin()))}.")
-        sheet = sheet.with_rows(np.flatnonzero(kept))
-    if not kept.any() or sheet.n_train in (0, kept.sum()):
-        raise InputError(f"{sheet.path}: the training or the test rows have no targets. Fill them in.")
+    if sheet.open_ended and train_rows is not None:
+        mentioned = _mentioned(sheet, features, train_rows)
+        if extra := len(features) - len(mentioned):
+            notes.append(f"left out the last {extra} feature(s), which no training row has.")
+        features = mentioned
     if single and sheet.n_train and len(unseen := np.setdiff1d(y[kept], y[kept][: sheet.n_train])):
         notes.append(f"only the test rows have the class '{class_names[unseen[0]]}', so it cannot be predicted.")
     matrix = take_columns(sheet.matrix, np.array(features))
@@ -97,7 +119,7 @@ def assemble(sheet: Sheet, source: Source, hierarchy: Hierarchy) -> Dataset:
     if sheet.declared and np.isinf(matrix.data if sparse.issparse(matrix) else matrix).any():
         raise InputError(f"{sheet.path}: some values are infinite. Replace them, or make them NaN.")
     return Dataset(
-        name=source.label or source.name or uncompressed(sheet.path).stem,
+        name=title,
         matrix=matrix,
         feature_names=[sheet.names[position] for position in features],
         feature_levels=[sheet.levels[position] for position in features],
@@ -106,6 +128,8 @@ def assemble(sheet: Sheet, source: Source, hierarchy: Hierarchy) -> Dataset:
         target_name=target[0],
         groups=_groups(sheet, source.groups),
         n_train=sheet.n_train,
+        train_rows=train_rows,
+        declared=_declared(sheet, features, target),
         parents=_parents(target, hierarchy),
         keep=frozenset(keep),
         row_names={

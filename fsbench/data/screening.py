@@ -1,7 +1,11 @@
-"""Features that would make a result meaningless: identifiers, and copies of the target."""
+"""Features that would make a result meaningless: identifiers, and copies of the target.
+
+With one fixed split, only its training rows are looked at. Otherwise every row trains in some split, and all are.
+"""
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +21,8 @@ IDENTIFIER = "an identifier"
 NAMED_AS_ID = re.compile(r"(?i:(^|[_ .-])id|^index|^row(_?(num|number|name)s?)?)$|[a-z]I[Dd]$")
 
 
-def _identifiers(dataset: Dataset) -> Bools:
+def _identifiers(dataset: Dataset, has_gaps: bool) -> Bools:
+    """`has_gaps` says that these are only some rows of the table, so that a row counter skips the others."""
     data, n = dataset.everything, dataset.shape[0]
     found, (low, high) = np.zeros(data.width, bool), data.bounds
     codes = data.integral & ~data.constant
@@ -31,6 +36,8 @@ def _identifiers(dataset: Dataset) -> Bools:
     values = dense(take_columns(data.matrix, wide_ranging))
     steps, unsorted = np.diff(np.sort(values, axis=0), axis=0), np.diff(values, axis=0)
     numbered = (steps == 1).all(axis=0)
+    if has_gaps and n >= 50:  # a measurement that fills half of its range would repeat a value
+        numbered = (steps >= 1).all(axis=0) & (steps.sum(axis=0) < 2 * n)
     found[wide_ranging] = (
         ((data.levels[wide_ranging] > 0) & ((steps > 0).mean(axis=0) > 0.9) if n > 1 else False)
         | (numbered & (numbered.sum() <= 2))  # many such columns are ranks
@@ -73,7 +80,11 @@ def _listed(names: list[str]) -> str:
 
 def suspects(dataset: Dataset) -> dict[str, list[str]]:
     """What some features look like, and their names. The user's `keep` clears a feature."""
-    found = {IDENTIFIER: _identifiers(dataset)}
+    return _suspects(dataset.without_test_rows(), dataset.train_rows is not None)
+
+
+def _suspects(dataset: Dataset, has_gaps: bool) -> dict[str, list[str]]:
+    found = {IDENTIFIER: _identifiers(dataset, has_gaps)}
     if dataset.task == "single" and dataset.shape[0] >= 2 * len(dataset.class_names) + 6:
         found["a copy of the target"] = _copies(dataset)
     names = {kind: [dataset.feature_names[f] for f in np.flatnonzero(flags)] for kind, flags in found.items()}
@@ -93,25 +104,54 @@ def _repeating(dataset: Dataset, identifiers: list[str]) -> dict[str, Ints]:
     return {name: groups for name, groups in found.items() if groups is not None}
 
 
+class _Grouping(NamedTuple):
+    groups: Ints
+    why: str
+    """Which rows the groups join, in words."""
+    advice: str = ""
+
+
+def _grouping(dataset: Dataset, rest: Dataset, identifiers: list[str]) -> _Grouping | None:
+    """The rows that belong together. `rest` is the data set without its suspects."""
+    candidates = _repeating(dataset, identifiers)
+    if named := relatives.best_grouping(rest.everything, candidates):
+        advice = " If that is wrong, `keep` or `drop` the column, or name another as `groups`."
+        return _Grouping(candidates[named], f"rows with the same '{named}'", advice)
+    if (copies := relatives.copies(rest)) is not None:
+        return _Grouping(copies, f"equal rows ({len(copies) - copies.max() - 1} are copies of others)")
+    return None
+
+
+def on_both_sides(why: str) -> str:
+    """The note for a split of the user's that cuts through groups which were found."""
+    return f"your split has {why} on both sides, which flatters the scores. Use kfold instead."
+
+
 def screened(dataset: Dataset) -> Dataset:
     """The data set without its suspects, with related rows grouped, and with a note of each."""
-    found = suspects(dataset)
-    rest = _without(dataset, found)
+    training, rows = dataset.without_test_rows(), dataset.train_rows
+    found = _suspects(training, rows is not None)
+    rest, identifiers = _without(dataset, found), found.get(IDENTIFIER, [])
+    notes = [*dataset.notes, *_notes(training, found)]
     if dataset.groups is not None:
-        return rest
-    candidates = _repeating(dataset, found.get(IDENTIFIER, []))
-    if named := relatives.best_grouping(rest.everything, candidates):
-        groups, why = candidates[named], f"rows with the same '{named}'"
-    elif (copies := relatives.copies(rest)) is not None:
-        groups, why = copies, f"equal rows ({len(copies) - copies.max() - 1} are copies of others)"
-    else:
-        return rest
-    note = f"{why} stay together in folds and resamples."
-    note += " If that is wrong, `keep` or `drop` the column, or name another as `groups`." * bool(named)
-    return replace(rest, groups=groups, groups_found=why, notes=(*rest.notes, note))
+        return replace(rest, notes=tuple(notes))
+    grouping = overall = _grouping(dataset, rest, identifiers)
+    if rows is not None:
+        grouping = _grouping(training, _without(training, found), identifiers)
+    if grouping is not None:
+        groups = grouping.groups
+        if rows is not None:  # each test row is a group of its own
+            groups = np.arange(dataset.shape[0]) + len(rows)
+            groups[rows] = grouping.groups
+        rest = replace(rest, groups=groups, groups_found=grouping.why)
+        notes.append(f"{grouping.why} stay together in folds and resamples.{grouping.advice}")
+    # The test rows can earn a warning, but change nothing.
+    if rows is not None and overall and np.isin(np.delete(overall.groups, rows), overall.groups[rows]).any():
+        notes.append(on_both_sides(overall.why))
+    return rest if tuple(notes) == rest.notes else replace(rest, notes=tuple(notes))
 
 
-def _without(dataset: Dataset, found: dict[str, list[str]]) -> Dataset:
+def _notes(dataset: Dataset, found: dict[str, list[str]]) -> list[str]:
     notes = [f"left out {what}. List it under `keep` to use it." for what in describe(found)]
     # A rare label may truly follow one word or motif, so such a feature stays.
     if dataset.task == "multilabel" and (
@@ -120,23 +160,26 @@ def _without(dataset: Dataset, found: dict[str, list[str]]) -> Dataset:
         notes.append(
             f"{_listed(copies)}: each equals a label. If that is a leak, list it under `drop`; if not, `keep`."
         )
-    out = {name for names in found.values() for name in names}
-    notes += [
+    settled = dataset.keep.union(*found.values())
+    return notes + [
         f"each value of '{name}' has one class. If it names patients, make it `groups`; if not, `keep`."
-        for f in relatives.class_codes(dataset.everything, dataset.n_train)
-        if (name := dataset.feature_names[f]) not in out | dataset.keep
+        for f in relatives.class_codes(dataset.everything)
+        if (name := dataset.feature_names[f]) not in settled
     ]
+
+
+def _without(dataset: Dataset, found: dict[str, list[str]]) -> Dataset:
+    if not (out := {name for names in found.values() for name in names}):
+        return dataset
     kept = [f for f, name in enumerate(dataset.feature_names) if name not in out]
     if not kept:
         raise InputError(
             f"'{dataset.name}' has no features but {' and '.join(describe(found))}. Check `target` and `keep`."
         )
-    if not out:
-        return replace(dataset, notes=(*dataset.notes, *notes)) if notes else dataset
     return replace(
         dataset,
         matrix=take_columns(dataset.matrix, np.array(kept)),
         feature_names=[dataset.feature_names[f] for f in kept],
         feature_levels=[dataset.feature_levels[f] for f in kept],
-        notes=(*dataset.notes, *notes),
+        declared=dataset.declared and dataset.declared._replace(values=dataset.declared.values[kept]),
     )

@@ -54,6 +54,12 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     declared: bool = True
     """Whether the file declares its columns' types and values, rather than leaving them to be inferred."""
+    declared_values: dict[str, int] = field(default_factory=dict)
+    """How many of a nominal column's first values the header of the training file lists, as ARFF does."""
+    inferred: set[str] = field(default_factory=set)
+    """The columns of words whose values decided whether they are categories or text."""
+    open_ended: bool = False
+    """Whether features and labels exist only because some row mentions them, as in svmlight."""
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -85,8 +91,11 @@ class Sheet:
         n_train = None if self.n_train is None else int((rows < self.n_train).sum())
         return replace(self, matrix=self.matrix[rows], n_train=n_train, place=lambda row: self.place(int(rows[row])))
 
-    def with_missing(self, spellings: list[str]) -> Sheet:
-        """The same, with each of these values missing, as a word or as a number however it is written."""
+    def with_missing(self, spellings: list[str], names: list[str] | None = None) -> Sheet:
+        """The same, with each of these values missing, as a word or as a number however it is written.
+
+        With `names`, a word is missing only in those columns.
+        """
         if not spellings:
             return self
         numbers = pd.to_numeric(pd.Series(spellings), errors="coerce").dropna().to_numpy()
@@ -94,10 +103,21 @@ class Sheet:
         values = matrix.data if sparse.issparse(matrix) else matrix
         columns = matrix.indices if sparse.issparse(matrix) else np.arange(len(self.names))
         values[np.isin(values, numbers) & np.array([levels is None for levels in self.levels])[columns]] = np.nan
-        for position, levels in enumerate(self.levels):
-            if codes := [code for code, value in enumerate(levels or ()) if value in spellings]:
+        for position in range(len(self.names)) if names is None else map(self.position, names):
+            if codes := [code for code, value in enumerate(self.levels[position] or ()) if value in spellings]:
                 values[(columns == position) & np.isin(values, codes)] = np.nan
         return replace(self, matrix=matrix)
+
+    def with_sorted_values(self, names: Iterable[str]) -> Sheet:
+        """The same, with these dense columns' values in alphabetical order, whichever row has them first."""
+        matrix, levels = self.matrix, list(self.levels)
+        for position in map(self.position, names):
+            if (values := levels[position] or ()) != (ordered := tuple(sorted(values))):
+                matrix = matrix.copy() if matrix is self.matrix else matrix
+                codes = {value: code for code, value in enumerate(ordered)}
+                matrix[:, position] = recode(matrix[:, position], [codes[value] for value in values])
+                levels[position] = ordered
+        return replace(self, matrix=matrix, levels=levels)
 
     def followed_by(self, test: Sheet) -> Sheet:
         """These rows, then those of the file that holds the test rows. Columns and values match by name."""
@@ -110,7 +130,9 @@ class Sheet:
         for index, ours in enumerate(self.levels):
             if (theirs := test.levels[order[index]]) == ours:
                 continue
-            if ours is not None and theirs is not None:
+            if ours is None and not self.declared and np.isnan(self.column(index)).all():
+                levels[index] = theirs  # a column that is empty in the training file has no type of its own
+            elif ours is not None and theirs is not None:
                 codes = {value: code for code, value in enumerate(dict.fromkeys(ours + theirs))}
                 if (pair := misspelling(codes)) and not (misspelling(ours) or misspelling(theirs)):
                     faults.setdefault(
@@ -136,6 +158,10 @@ class Sheet:
             place=lambda row: self.place(row) if row < n else test.place(row - n),
             faults=faults,
             notes=list(dict.fromkeys(self.notes + test.notes)),
+        ).with_sorted_values(
+            name
+            for name, values in zip(self.names, self.levels, strict=True)
+            if values and name not in self.declared_values and name not in self.text and list(values) == sorted(values)
         )
 
 

@@ -43,12 +43,15 @@ def _target(sheet: Sheet, name: str) -> tuple[Ints, list[str], bool]:
             f"{sheet.place(int(rows[0]))}: the target '{name}' holds numbers, but for '{names[codes[rows[0]]]}'. "
             "Correct it, or list the column under `nominal`."
         )
-    if numeric := bool(numbers) and not words:
+    # Where there is a test file, the training file alone decides whether the classes are numbers.
+    trained = {names[code] for code in np.unique(codes[: sheet.n_train]) if code >= 0}
+    ascending = sorted(numbers, key=numbers.__getitem__)
+    if numeric := not trained.isdisjoint(numbers) and trained.isdisjoint(words):
         padded = {number: value for value, number in numbers.items() if re.fullmatch(r"0\d+", value)}  # codes, as 007
-        ascending = sorted(numbers.items(), key=lambda item: item[1])
-        spelling = {value: padded.get(number) or _spelt(number) for value, number in ascending}
-    else:
-        spelling = {value: value for value in names if value in known or value.lower() == "na"}
+        spelling = {value: padded.get(numbers[value]) or _spelt(numbers[value]) for value in ascending}
+        spelling |= {word: word for word in words}
+    else:  # numbers are in ascending order here too, so that a word in one row cannot reorder the other classes
+        spelling = {value: value for value in [*ascending, *names] if value in known or value.lower() == "na"}
     position = {value: code for code, value in enumerate(dict.fromkeys(spelling.values()))}
     new = [position[spelling[value]] if value in spelling else -1 for value in names]
     return np.array([*new, -1], np.int64)[codes], list(position), numeric
@@ -57,18 +60,19 @@ def _target(sheet: Sheet, name: str) -> tuple[Ints, list[str], bool]:
 def classes(sheet: Sheet, name: str, named: bool, as_written: bool) -> tuple[Ints, list[str]]:
     """`named`: the user chose this column. `as_written`: they say that its values are classes, however they look."""
     codes, names, numeric = (*categories(sheet, name), False) if as_written else _target(sheet, name)
-    present = len(np.unique(codes[codes >= 0]))
+    trained = codes[: sheet.n_train]
+    seen = [names[code] for code in np.unique(trained[trained >= 0])]
     advice = "fsbench classifies: name a class column with `target` or, if these are classes, list it under `nominal`."
-    ends = [int(value) for value in names[:1] + names[-1:] if value.isdecimal()]
-    numbered = len(ends) == 2 and ends[0] <= 1 and ends[1] == ends[0] + len(names) - 1
-    most = max(10, len(codes) // 2) if numbered or not numeric else 5 if any("." in value for value in names) else 20
+    present, ends = len(seen), [int(value) for value in seen[:1] + seen[-1:] if value.isdecimal()]
+    numbered = len(ends) == 2 and ends[0] <= 1 and ends[1] == ends[0] + present - 1
+    most = max(10, len(trained) // 2) if numbered or not numeric else 5 if any("." in value for value in seen) else 20
     identifies = bool(NAMED_AS_ID.search(name)) and present > 10 and not named
     if (present > most or identifies) and not as_written:
         raise InputError(
-            f"{sheet.path}: the target '{name}' has {present} different values in {len(codes)} rows, so it looks "
+            f"{sheet.path}: the target '{name}' has {present} different values in {len(trained)} rows, so it looks "
             f"{'continuous' if numeric and not identifies else 'like an identifier'}. {advice}"
         )
-    if present < 2:
+    if len(np.unique(codes[codes >= 0])) < 2:
         raise InputError(f"{sheet.path}: the target '{name}' has fewer than two classes. Name another with `target`.")
     return codes, names
 

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy import sparse
@@ -47,15 +47,23 @@ def take_columns(matrix: Matrix, columns: Ints) -> Matrix:
     return np.ascontiguousarray(np.take(matrix, columns, axis=1))
 
 
+class Declared(NamedTuple):
+    """How many of the first values a file's header declares. These count even where no training row has them."""
+
+    values: Ints
+    """For each feature."""
+    classes: int
+
+
 @dataclass(frozen=True, eq=False)
 class Training:
     matrix: Matrix
     levels: Ints
-    """The number of declared values of each nominal feature; 0 for a numeric one."""
+    """The number of values of each nominal feature, declared or seen; 0 for a numeric one."""
     y: Ints
     """A class number for each row (int64) or, for multi-label data, a 0/1 matrix (uint8)."""
     n_classes: int
-    """The number of declared classes, or of labels. Some may have no row."""
+    """The number of classes, declared or seen, or of labels. Some may have no row."""
     rows: Ints
     """Each row's number in its data set. A bootstrap sample repeats rows."""
     groups: Ints | None = None
@@ -69,6 +77,8 @@ class Training:
     """The classes or labels as the user wrote them, in the order of their numbers. None for a derived problem."""
     ties_by_position: bool = False
     """Whether the earlier of two equally near rows wins, as `ties: first` and `ties: weka` ask."""
+    declared: Declared | None = None
+    """Set only on all the rows of a data set, for the `Recoding` that each split makes before a method runs."""
     origin: Training | None = field(default=None, init=False, repr=False)
     memo: Memo = field(default_factory=Memo, init=False, repr=False)
 

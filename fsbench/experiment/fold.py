@@ -9,7 +9,9 @@ import numpy as np
 
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.preparation import Scale, rescaled, scaled
+from fsbench.data.recoding import Recoding
 from fsbench.data.training import Training, take_columns
+from fsbench.evaluation.outcome import Prediction
 from fsbench.evaluation.seeds import derive_seed
 from fsbench.evaluation.splits import Split, draw_share
 
@@ -36,7 +38,16 @@ class Fold:
         return derive_seed(self.protocol.seed, self.split.name)
 
     @cached_property
+    def _recoded(self) -> tuple[Training, Recoding]:
+        recoding = Recoding.fit(train := self._training_rows())
+        return recoding.training(train), recoding
+
+    @property
     def raw(self) -> Training:
+        """The training rows, not scaled. They know nothing of the categories and classes that only other rows have."""
+        return self._recoded[0]
+
+    def _training_rows(self) -> Training:
         train = replace(self.everything.with_rows(self.split.train), ties_by_position=self.protocol.ties_by_position)
         if (share := self.protocol.hide_labels) is None:
             return train
@@ -47,8 +58,25 @@ class Fold:
 
     @cached_property
     def test(self) -> Training:
+        """The test rows. Their features are coded as in `raw`, and their targets as in the data set."""
         assert self.split.test is not None
-        return self.everything.with_rows(self.split.test)
+        test = self.everything.with_rows(self.split.test)
+        return replace(test, matrix=self._recoded[1].features(test.matrix), levels=self.raw.levels)
+
+    def with_all_classes(self, prediction: Prediction) -> Prediction:
+        """A prediction in the data set's class numbers. A class that the training rows lack scores 0."""
+        kept, (labels, scores) = self._recoded[1].kept_classes, prediction
+        if len(kept) == self.everything.n_classes:
+            return prediction
+
+        def widened(table: np.ndarray) -> np.ndarray:
+            wide = np.zeros((len(table), self.everything.n_classes), table.dtype)
+            wide[:, kept] = table
+            return wide
+
+        all_scores = widened(scores)
+        all_scores[np.isnan(scores).all(axis=1)] = np.nan  # from a classifier that has no scores
+        return Prediction(kept[labels] if labels.ndim == 1 else widened(labels), all_scores)
 
     @cached_property
     def _seen_by_selectors(self) -> Training:
@@ -60,7 +88,8 @@ class Fold:
 
     def as_selected_on(self) -> list[Matrix]:
         """The training and the test rows, on the scale that the selector saw."""
-        return [scaled(rows.matrix, self._seen_by_selectors, self.protocol.scale) for rows in (self.raw, self.test)]
+        sides = [self.everything.matrix[s.rows] if self.protocol.leaky else s.matrix for s in (self.raw, self.test)]
+        return [scaled(matrix, self._seen_by_selectors, self.protocol.scale) for matrix in sides]
 
     def reduced(self, columns: Ints, projected: Sequence[Floats]) -> tuple[Training, Matrix]:
         """Some columns of the training and the test rows, both on the training rows' scale, or their new features."""

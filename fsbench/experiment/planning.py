@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from fsbench.classifiers.build import DEFAULT_CLASSIFIER
 from fsbench.composites.tuning import AutoSize
-from fsbench.data.dataset import Dataset
+from fsbench.data.dataset import Dataset, FixedSplit, given_split
 from fsbench.data.load import load, to_download
 from fsbench.data.screening import screened
 from fsbench.data.source import Source
@@ -31,7 +30,7 @@ from fsbench.experiment.fold import Protocol
 from fsbench.experiment.paths import with_paths
 from fsbench.experiment.plan import Contender, Part, Plan
 from fsbench.experiment.sizes import beyond, resolve_sizes
-from fsbench.experiment.splitting import make_resamples, make_splits, method_of
+from fsbench.experiment.splitting import fixed_training_rows, make_resamples, make_splits, method_of, shuffled_targets
 from fsbench.parameters import validated
 from fsbench.registry import TASK_WORDS, Task
 from fsbench.selectors.baselines import All
@@ -109,10 +108,7 @@ def _part(config: Config, dataset: Dataset, selectors: list[NamedSelector], task
             method = method_of(config.validation, dataset)
             splits, dataset = make_splits(config.validation, dataset, config.seed)
         with under("stability"):
-            given = method == "given"
-            resamples = (
-                make_resamples(config.stability, dataset, splits, given, config.seed) if config.stability else []
-            )
+            resamples = make_resamples(config.stability, dataset, config.seed) if config.stability else []
     return Part(
         dataset,
         method,
@@ -130,7 +126,7 @@ def _checks(config: Config, part: Part) -> Iterator[Part]:
         return replace(part, check=check, contenders=[replace(contender) for contender in part.contenders], **changes)
 
     if config.checks.shuffled_labels:
-        targets = np.random.default_rng(derive_seed(config.seed, "shuffle")).permutation(part.dataset.targets)
+        targets = shuffled_targets(part.dataset, derive_seed(config.seed, "shuffle"))
         yield again("shuffled_labels", dataset=replace(part.dataset, targets=targets))
     if config.checks.selection_bias:
         yield again("selection_bias", protocol=part.protocol._replace(leaky=True), resamples=[])
@@ -160,11 +156,11 @@ def _fits(named: NamedSelector, config: Config, width: int) -> int:
     return 1 if named.selector.nested or sizes == "auto" else len(resolve_sizes(sizes, width))
 
 
-def load_screened(source: Source) -> Dataset:
-    return screened(load(source))
+def load_screened(source: Source, fixed_split: FixedSplit = given_split) -> Dataset:
+    return screened(load(source, fixed_split))
 
 
-def make_plan(document: Document, download: bool = True, loader: Callable[[Source], Dataset] = load_screened) -> Plan:
+def make_plan(document: Document, download: bool = True, loader: Callable[[Source], Dataset] | None = None) -> Plan:
     """Without `download`, the plan leaves out the data sets that would need one."""
     with document.locating():
         config = with_paths(validated(Config, document.data), document)
@@ -178,6 +174,7 @@ def make_plan(document: Document, download: bool = True, loader: Callable[[Sourc
         ]
         classifiers = _classifiers(config, [])
         _named_metrics(config, [])
+        loader = loader or partial(load_screened, fixed_split=partial(fixed_training_rows, config.validation))
         datasets, absent = [], []
         for position, source in enumerate(config.datasets):
             with under("datasets", position):

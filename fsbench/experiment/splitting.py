@@ -1,12 +1,15 @@
 """The splits and resamples that a config asks for, on one data set."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from fsbench.arrays import Ints
 from fsbench.csvfiles import read_frame
-from fsbench.data.dataset import Dataset
+from fsbench.data.dataset import Dataset, Outline, given_split
+from fsbench.data.screening import on_both_sides
 from fsbench.errors import InputError, under, unknown
 from fsbench.evaluation import splits
 from fsbench.evaluation.splits import Split
@@ -15,7 +18,7 @@ from fsbench.experiment.config import Stability, Validation
 _KEYS = {"kfold": {"folds", "repeats"}, "holdout": {"test_size", "repeats"}, "given": set(), "file": {"path"}}
 
 
-def method_of(validation: Validation, dataset: Dataset) -> str:
+def method_of(validation: Validation, dataset: Dataset | Outline) -> str:
     """The method named, or the one that the other keys belong to, or else the data set's own split."""
     keys = validation.model_fields_set - {"method"}
     implied = next((method for method, own in _KEYS.items() if keys & own - {"repeats"}), "kfold")
@@ -25,8 +28,18 @@ def method_of(validation: Validation, dataset: Dataset) -> str:
     return method
 
 
+def fixed_training_rows(validation: Validation, data: Outline) -> Ints | None:
+    """The training rows, if the run has one split that the user made: a given one, or the only one in a file."""
+    with suppress(InputError):  # `make_splits` reports it, at its place in the config
+        if (method := method_of(validation, data)) == "given":
+            return given_split(data)
+        if method == "file" and len(made := _read_splits(validation.path, data.name, data.n_rows)) == 1:
+            return np.unique(made[0].train)
+    return None
+
+
 def make_splits(validation: Validation, dataset: Dataset, seed: int) -> tuple[list[Split], Dataset]:
-    """The splits, and the data set as they use it: groups that were only found give way to the user's own splits."""
+    """The splits, and the data set with a note if the user's own splits cut through groups that were found."""
     y, groups, method = dataset.targets, dataset.groups, method_of(validation, dataset)
     try:
         if method == "kfold":
@@ -39,7 +52,7 @@ def make_splits(validation: Validation, dataset: Dataset, seed: int) -> tuple[li
         raise InputError(f"{error}{why}", *error.keys) from None
     if method == "file":
         with under("path"):
-            made = _read_splits(validation.path, dataset)
+            made = _read_splits(validation.path, dataset.name, len(y))
     elif dataset.n_train is None:
         raise InputError("there is no given split. Add a `test` file, or use kfold or holdout.", "method")
     else:
@@ -48,16 +61,23 @@ def make_splits(validation: Validation, dataset: Dataset, seed: int) -> tuple[li
         return made, dataset
     if not dataset.groups_found:
         raise InputError("a group has both training and test rows. Use kfold or holdout, or remove `groups`.", "method")
-    notes = [note for note in dataset.notes if not note.startswith(dataset.groups_found)]
-    notes.append(f"your split has {dataset.groups_found} on both sides, which flatters the scores. Use kfold instead.")
-    return made, replace(dataset, groups=None, groups_found="", notes=tuple(notes))
+    return made, replace(dataset, notes=(*dataset.notes, on_both_sides(dataset.groups_found)))
 
 
-def make_resamples(
-    stability: Stability, dataset: Dataset, evaluation: list[Split], given: bool, seed: int
-) -> list[Split]:
-    """Resamples of all rows or, so that its test rows stay unseen, of the training rows of a given split."""
-    rows = evaluation[0].train if given else np.arange(dataset.shape[0])
+def shuffled_targets(dataset: Dataset, seed: int) -> Ints:
+    """The targets in random order. Those of a fixed split's test rows stay among the test rows."""
+    rng = np.random.default_rng(seed)
+    if dataset.train_rows is None:
+        return rng.permutation(dataset.targets)
+    targets = dataset.targets.copy()
+    for side in (dataset.train_rows, np.delete(np.arange(len(targets)), dataset.train_rows)):
+        targets[side] = rng.permutation(targets[side])
+    return targets
+
+
+def make_resamples(stability: Stability, dataset: Dataset, seed: int) -> list[Split]:
+    """Resamples of all rows or, so that its test rows stay unseen, of the training rows of a fixed split."""
+    rows = np.arange(dataset.shape[0]) if dataset.train_rows is None else dataset.train_rows
     y, groups = dataset.targets[rows], None if dataset.groups is None else dataset.groups[rows]
     with under("fraction"):
         if stability.method == "subsample":
@@ -69,7 +89,7 @@ def make_resamples(
     return [replace(split, train=rows[split.train]) for split in drawn]
 
 
-def _read_splits(path: Path | None, dataset: Dataset) -> list[Split]:
+def _read_splits(path: Path | None, dataset: str, n_rows: int) -> list[Split]:
     if path is None:
         raise InputError("the method 'file' needs the `path` of a splits.csv.")
     try:
@@ -78,18 +98,18 @@ def _read_splits(path: Path | None, dataset: Dataset) -> list[Split]:
         raise InputError(
             f"{path}: cannot be read as a splits.csv with dataset, split, role and row ({error})."
         ) from None
-    if dataset.name not in set(frame["dataset"]):
-        raise InputError(f"{path}: {unknown('data set', dataset.name, frame['dataset'].unique())}")
+    if dataset not in set(frame["dataset"]):
+        raise InputError(f"{path}: {unknown('data set', dataset, frame['dataset'].unique())}")
     made = []
-    own = frame[(frame["dataset"] == dataset.name) & ~frame["split"].str.startswith("resample")]
+    own = frame[(frame["dataset"] == dataset) & ~frame["split"].str.startswith("resample")]
     for name, lines in own.groupby("split", sort=False):
         numbers = Split.numbers_in(name)
         train, test = (np.sort(lines["row"][lines["role"] == role].to_numpy()) for role in ("train", "test"))
-        valid = lines["row"].isin(range(dataset.shape[0])).all() and len(train) + len(test) == len(lines)
+        valid = lines["row"].isin(range(n_rows)).all() and len(train) + len(test) == len(lines)
         if not (numbers and valid and len(train) and len(test)) or np.isin(test, train).any():
             raise InputError(
                 f"{path}:{lines.index[0] + 2}: the split '{name}' needs a name like repeat1-fold2, and different "
-                f"'train' and 'test' rows from 0 to {dataset.shape[0] - 1}."
+                f"'train' and 'test' rows from 0 to {n_rows - 1}."
             )
         made.append(Split(train.astype(np.int64), test.astype(np.int64), *numbers))
     if not made:

@@ -94,7 +94,8 @@ class Predict:
             predictions = self.classifier.seeded(fold.seed).sweep(*fold.reduced(self.order, self.projected), distinct)  # type: ignore[assignment]
         else:
             predictions = (by_frequency(fold.raw, fold.test.matrix) for _ in distinct)
-        for size, prediction in zip(distinct, predictions, strict=True):
+        for size, predicted in zip(distinct, predictions, strict=True):
+            prediction = predicted if self.earlier else fold.with_all_classes(predicted)
             outcome = Outcome(fold.test.y, *prediction)
             values[size] = {metric.key: metric(outcome) for metric in self.metrics}
             if self.keep or prediction.scores.nbytes * len(self.sizes) <= SMALL:

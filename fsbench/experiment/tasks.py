@@ -43,7 +43,8 @@ class Tasks:
         return evaluated * len(self.part.splits) + resampled * len(self.part.resamples)
 
     def _describe(self, split: Split) -> str:
-        return digest(self.part.dataset.digest, tuple(self.part.protocol), split.name, split.train, split.test)
+        data = self.part.dataset.digest, *(self.part.dataset.declared or ())
+        return digest(*data, tuple(self.part.protocol), split.name, split.train, split.test)
 
     def selections(self) -> Iterator[Task]:
         stages = [(contender, Select(contender.selector), contender.selector.projects) for contender in self.contenders]

@@ -80,7 +80,8 @@ def test_found_groups_do_not_overrule_a_given_split(tmp_path):
         table.assign(patient=who)[rows].to_csv(tmp_path / name, index=False)
     entry = {"path": str(tmp_path / "a.csv"), "test": str(tmp_path / "b.csv"), "target": "kind"}
     part = planned({"datasets": [entry]})
-    assert part.dataset.groups is None and "rows with the same 'patient' on both sides" in part.dataset.notes[-1]
+    assert "rows with the same 'patient' on both sides" in part.dataset.notes[-1]
+    np.testing.assert_array_equal(part.dataset.groups[:120], who[:120])  # for inner folds and resamples
     with pytest.raises(fsbench.InputError, match="a group has both"):
         fsbench.run({"datasets": [entry | {"groups": "patient"}], "selectors": ["all"]}, cache=False)
 

@@ -224,13 +224,19 @@ def read_arff(path: Path, source: Source) -> Sheet:
     names, numbers = list(header.columns), [number for number, _ in lines]
     # MEKA marks the labels in the relation's name: the first n columns, or the last n if it is negative.
     n_labels = int(match[1]) if (match := re.search(r":.*?-C\s+(-?\d+)", header.relation)) else 0
+    nominal = {name: codes for name, codes in header.columns.items() if codes is not None}
+    text = {name for name, codes in nominal.items() if not codes.declared}
+    declared = {name: len(codes.numbers) for name, codes in nominal.items() if codes.declared}
+    if any_sparse:  # an omitted cell stands for the first value, so that one must keep its number
+        declared |= dict.fromkeys(text, 1)
     return Sheet(
         path,
         names,
         [None if codes is None else tuple(codes.numbers) for codes in header.columns.values()],
         matrix,
         place=lambda row: f"{path}:{numbers[row]}",
-        text={name for name, codes in header.columns.items() if codes is not None and not codes.declared},
+        text=text,
         notes=notes,
         labels=names[:n_labels] if n_labels >= 0 else names[n_labels:],
-    )
+        declared_values=declared,
+    ).with_sorted_values(text - declared.keys())

@@ -58,12 +58,12 @@ def sheet_of_arrays(path: Path, variables: dict[str, Any]) -> Sheet:
         )
         values, codes = np.unique(text, return_inverse=True)
         y, levels = codes.reshape(y.shape), tuple(values.tolist())
-    if any(map(sparse.issparse, features)):
+    if sparse.issparse(features[0]):
         matrix = sparse.csr_array(
             sparse.hstack([sparse.vstack([sparse.csr_array(x) for x in features]), sparse.csr_array(y)]), dtype=float
         )
     else:
-        matrix = np.hstack([np.vstack(features), y], dtype=float)
+        matrix = np.hstack([np.vstack([dense(x) for x in features]), y], dtype=float)
     d, q = features[0].shape[1], y.shape[1]
     labels = [f"y{j}" for j in range(q)] if q > 1 else []
     return Sheet(
@@ -133,12 +133,21 @@ def read_svmlight(path: Path, source: Source) -> Sheet:
             f"{path}: it has the index {width - 1:,}, and the limit is {MAX_SPARSE_WIDTH:,}. Renumber them."
         )
     X = sparse.vstack([sparse.csr_array((X.data, X.indices, X.indptr), (X.shape[0], width)) for X, _ in parts], "csr")
-    if all(len(labels) == 1 for labels in sets):
-        y = np.array(sets)
+    training, training_sets = parts[0]
+    if all(len(labels) == 1 for labels in training_sets):
+        if any(len(labels) > 1 for labels in sets):
+            raise InputError(f"{source.test}: a row has several targets, but those of {path} have one each. Keep one.")
+        y = np.array([labels or (np.nan,) for labels in sets])
     else:
         from sklearn.preprocessing import MultiLabelBinarizer
 
         y = MultiLabelBinarizer().fit_transform(sets)
-    one_based = X.nnz and X.indices.min() > 0
-    sheet = sheet_of_arrays(path, {"X": X[:, 1:] if one_based else X, "y": y})
-    return replace(sheet, n_train=parts[0][0].shape[0] if source.test else None, includes_test=True)
+    one_based = training.nnz and training.indices.min() > 0
+    unknown = bool(one_based and X.indices.min() == 0)
+    return replace(
+        sheet_of_arrays(path, {"X": X[:, 1:] if one_based else X, "y": y}),
+        n_train=training.shape[0] if source.test else None,
+        includes_test=True,
+        notes=["left out the index 0, which only the test file uses."] * unknown,
+        open_ended=True,
+    )

@@ -13,14 +13,14 @@ import pyarrow as pa
 
 from fsbench.arrays import Floats
 from fsbench.csvfiles import unmarked
+from fsbench.data.column_kinds import kind_of, not_a_number
 from fsbench.data.dataset import Levels
 from fsbench.data.limits import check_dense
-from fsbench.data.readers.numbers import BLANK, MISSING, looks_numeric, parse_numbers
+from fsbench.data.readers.numbers import BLANK, MISSING, parse_numbers
 from fsbench.data.sheet import Sheet, folded, misspelling, recode, spelt_twice
 from fsbench.data.source import Source
 from fsbench.errors import InputError
 
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}([ T].*)?|\d{1,2}:\d\d(:\d\d)?")
 _INDEX = re.compile(r"|Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1")
 
 
@@ -51,7 +51,7 @@ class _Typer:
         self.source, self.decimal, self.place = source, decimal, place
         self.width = width
         self.vouched = {folded(name) for name in [*source.nominal, source.groups or "", source.id or ""]}
-        self.text, self.faults = set[str](), dict[str, str]()
+        self.text, self.inferred, self.faults = set[str](), set[str](), dict[str, str]()
 
     def of_text(self, name: str, column: Any, keep: bool) -> tuple[Floats, Levels]:
         """A column of strings. The work is done on its distinct values."""
@@ -66,17 +66,16 @@ class _Typer:
         absent = {"", "?", *self.source.missing}
         if not (keep or declared):
             known = [value for value in values if value not in absent and value.lower() not in MISSING]
-            counts = dict(zip(values, np.bincount(codes[codes >= 0].astype(int), minlength=len(values)), strict=True))
-            total = sum(counts[value] for value in known)
-            numeric = [value for value in known if looks_numeric(value, units=len(known) > 10)]
-            if known and all(map(_DATE.fullmatch, known)) and not any(map(looks_numeric, known)):
-                self.text.add(name)
-            elif 2 * sum(counts[value] for value in numeric) >= total or len(numeric) > max(5, 0.8 * len(known)):
+            counts, sizes = Counter[str](), np.bincount(codes[codes >= 0].astype(int), minlength=len(values))
+            for value, size in zip(values, sizes.tolist(), strict=True):
+                counts[value] += size  # values that differed only in their padding are one
+            if (kind := kind_of({value: counts[value] for value in known})) == "numbers":
                 numbers = parse_numbers(known, self.decimal, self.source.decimal is not None)
                 if stray := next((value for value in known if value not in numbers), None):
                     self.refuse(name, int(np.argmax(codes == values.index(stray))), stray)
                 return recode(codes, [numbers.get(value, np.nan) for value in values]), None
-            elif len(known) > max(20, 0.9 * total):
+            self.inferred.add(name)
+            if kind == "text":
                 self.text.add(name)
             absent |= {value for value in values if value.lower() in BLANK}
         present = dict.fromkeys(value for value in values if value not in absent)
@@ -91,11 +90,7 @@ class _Typer:
         return self.place(row) if len(self.faults) < 20 else f"row {row + 1}"
 
     def refuse(self, name: str, row: int, value: str) -> None:
-        place = self.locate(row)
-        self.faults[name] = (
-            f"{place}: column '{name}' holds numbers, but '{value}' is not a plain, finite one. Correct it; "
-            "or set `decimal`, list the value under `missing`, or list the column under `nominal` or `drop`."
-        )
+        self.faults[name] = not_a_number(self.locate(row), name, value)
 
 
 def sheet_of_table(
@@ -140,5 +135,6 @@ def sheet_of_table(
         faults=typer.faults,
         notes=notes,
         declared=False,
+        inferred=typer.inferred - unnamed,
     )
     return sheet if len(rows) == table.num_rows else sheet.with_rows(rows)

@@ -169,6 +169,7 @@ def _read(path: Path, text: bytes, dialect: Dialect, source: Source) -> Sheet:
     sheet = sheet_of_table(path, table, names, source, place, decimal)
     if source.transpose:
         sheet.text.add(sheet.names[0])
+        sheet.inferred.discard(sheet.names[0])
     if not header and source.header is None:
         sheet.notes.append(
             f"{path.name} has no header, so its columns are x0 to {names[-1]}. If it has, set `header: true`."

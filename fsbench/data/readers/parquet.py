@@ -28,4 +28,5 @@ def read_parquet(path: Path, source: Source) -> Sheet:
         table = table.select([*index, *(name for name in table.column_names if name not in index)])
     sheet = sheet_of_table(path, table, table.column_names, source, lambda row: f"{path}, row {row + 1}")
     sheet.text.update(index)
+    sheet.inferred.difference_update(index)
     return sheet
