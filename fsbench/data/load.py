@@ -1,5 +1,6 @@
 """From a name or a file, and the user's keys, to a Dataset."""
 
+import re
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -62,7 +63,9 @@ def localised(source: Source) -> Source:
 
 def _read_test_file(path: Path, source: Source, training: Sheet) -> Sheet:
     """A column that has categories in the training file has them here too, even if all of these look like numbers."""
-    test = read_sheet(path, source)
+    # Columns match by name, so unless the training file's names were made up, this file has a header too.
+    has_header = not all(re.fullmatch(r"x\d+", name) for name in training.names[:-1])
+    test = read_sheet(path, source, has_header)
     mistaken = [
         name
         for name, levels in zip(test.names, test.levels, strict=True)
@@ -70,7 +73,7 @@ def _read_test_file(path: Path, source: Source, training: Sheet) -> Sheet:
     ]
     if test.declared or not mistaken:
         return test
-    test = read_sheet(path, source.model_copy(update={"nominal": [*source.nominal, *mistaken]}))
+    test = read_sheet(path, source.model_copy(update={"nominal": [*source.nominal, *mistaken]}), has_header)
     blanks = {value for name in mistaken for value in test.levels[test.position(name)] or () if value.lower() in BLANK}
     return test.with_missing(list(blanks), mistaken)
 

@@ -106,7 +106,7 @@ def _part(config: Config, dataset: Dataset, selectors: list[NamedSelector], task
                 judged.classifier.check_data(dataset.everything)
         with under("validation"):
             method = method_of(config.validation, dataset)
-            splits, dataset = make_splits(config.validation, dataset, config.seed)
+            splits, dataset = make_splits(config.validation, dataset, config.seed, as_weka=config.ties == "weka")
         with under("stability"):
             resamples = make_resamples(config.stability, dataset, config.seed) if config.stability else []
     return Part(

@@ -38,8 +38,11 @@ def fixed_training_rows(validation: Validation, data: Outline) -> Ints | None:
     return None
 
 
-def make_splits(validation: Validation, dataset: Dataset, seed: int) -> tuple[list[Split], Dataset]:
-    """The splits, and the data set with a note if the user's own splits cut through groups that were found."""
+def make_splits(validation: Validation, dataset: Dataset, seed: int, as_weka: bool) -> tuple[list[Split], Dataset]:
+    """The splits, and the data set as they use it, with a note if the user's own splits cut through found groups.
+
+    Weka knows no groups. So with `as_weka`, found ones are not used inside a fixed split, or splits that cut them.
+    """
     y, groups, method = dataset.targets, dataset.groups, method_of(validation, dataset)
     try:
         if method == "kfold":
@@ -57,11 +60,15 @@ def make_splits(validation: Validation, dataset: Dataset, seed: int) -> tuple[li
         raise InputError("there is no given split. Add a `test` file, or use kfold or holdout.", "method")
     else:
         made = [Split(np.arange(dataset.n_train), np.arange(dataset.n_train, len(y)))]
-    if groups is None or not any(np.isin(groups[split.test], groups[split.train]).any() for split in made):
-        return made, dataset
-    if not dataset.groups_found:
+    cut = groups is not None and any(np.isin(groups[split.test], groups[split.train]).any() for split in made)
+    if cut and not dataset.groups_found:
         raise InputError("a group has both training and test rows. Use kfold or holdout, or remove `groups`.", "method")
-    return made, replace(dataset, notes=(*dataset.notes, on_both_sides(dataset.groups_found)))
+    if cut:
+        dataset = replace(dataset, notes=(*dataset.notes, on_both_sides(dataset.groups_found)))
+    if as_weka and dataset.groups_found and (cut or dataset.train_rows is not None):
+        notes = tuple(note for note in dataset.notes if not note.startswith(dataset.groups_found))
+        dataset = replace(dataset, groups=None, groups_found="", notes=notes)
+    return made, dataset
 
 
 def shuffled_targets(dataset: Dataset, seed: int) -> Ints:

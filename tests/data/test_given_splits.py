@@ -159,3 +159,8 @@ def test_a_fold_whose_training_rows_have_one_class_still_runs():
     config = {"datasets": ["t.csv"], "selectors": ["relieff"], "n_features": 2, "validation": {"folds": 4}}
     results = fsbench.run(config | {"metrics": ["accuracy"]}, cache=False, jobs=1)
     assert results.summary["mean"].tolist() == [0.95]
+
+
+def test_a_test_file_has_a_header_if_the_training_file_has_one():
+    _, fold = given("csv", "colour,kind\n" + "red,b\ngreen,d\n" * 4, "colour,kind\nred,b\n")
+    assert fold.test.X.tolist() == [[1]]

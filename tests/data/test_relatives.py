@@ -82,6 +82,7 @@ def test_found_groups_do_not_overrule_a_given_split(tmp_path):
     part = planned({"datasets": [entry]})
     assert "rows with the same 'patient' on both sides" in part.dataset.notes[-1]
     np.testing.assert_array_equal(part.dataset.groups[:120], who[:120])  # for inner folds and resamples
+    assert planned({"datasets": [entry], "ties": "weka"}).dataset.groups is None
     with pytest.raises(fsbench.InputError, match="a group has both"):
         fsbench.run({"datasets": [entry | {"groups": "patient"}], "selectors": ["all"]}, cache=False)
 

@@ -27,7 +27,8 @@ _ONLY_FOR = dict.fromkeys(("transpose", "header", "skip", "decimal"), ("delimite
 READERS = {suffix: reader for reader, suffixes in _READERS.items() for suffix in suffixes.split()}
 
 
-def read_sheet(path: Path, source: Source) -> Sheet:
+def read_sheet(path: Path, source: Source, has_header: bool = False) -> Sheet:
+    """`has_header` says that a text table is known to name its columns, so that this need not be guessed."""
     bare = ".csv" if path.suffix.lower() == ".zip" else ""
     suffix = f".{source.format}" if source.format else uncompressed(path).suffix.lower() or bare
     if suffix not in READERS:
@@ -37,4 +38,6 @@ def read_sheet(path: Path, source: Source) -> Sheet:
     for key in sorted(_ONLY_FOR.keys() & source.model_dump(exclude_defaults=True).keys()):
         if not READERS[suffix].startswith(_ONLY_FOR[key]):
             raise InputError(f"{path}: `{key}` does not apply to '{suffix}' files. Remove it, or save the data as CSV.")
+    if has_header and source.header is None:
+        source = source.model_copy(update={"header": True})
     return resolve_name(f"{__name__}.{READERS[suffix]}")(path, source).with_missing(source.missing)
