@@ -7,6 +7,7 @@ import numpy as np
 from joblib import cpu_count
 
 from fsbench.data.dataset import Dataset
+from fsbench.data.row_order import in_neutral_order
 from fsbench.errors import InputError
 from fsbench.evaluation.significance import corrected_t
 from fsbench.evaluation.splits import Split
@@ -39,6 +40,8 @@ class Question:
 
     def plan(self, selectors: list[dict[str, Any]], **keys: Any) -> Plan:
         units = self.dataset.shape[0] if self.dataset.groups is None else len(np.unique(self.dataset.groups))
+        # A feature can sharpen kNN's probabilities without changing its decisions, and AUC sees that.
+        by_auc = self.dataset.task == "single" and self.classifier is None
         config = {
             "name": "select",
             "seed": self.seed,
@@ -47,7 +50,7 @@ class Question:
             "classifiers": self.classifier and [self.classifier],
             "metrics": _METRICS[self.dataset.task],
             "validation": {"folds": max(2, min(self.folds, units))},
-            "inner": {"classifier": self.classifier, "metric": _METRICS[self.dataset.task][0]},
+            "inner": {"classifier": self.classifier, "metric": "roc_auc" if by_auc else _METRICS[self.dataset.task][0]},
         }
         places = {(): Place("fsbench select"), ("selectors", 0, "params"): Place("--param")}
         plan = make_plan(Document(config | keys, places), loader=lambda _: self.dataset)  # type: ignore[arg-type]
@@ -67,6 +70,12 @@ def training_rows(dataset: Dataset) -> Dataset:
         return dataset
     note = f"only the {len(dataset.train_rows)} training rows are used."
     return replace(dataset.without_test_rows(), notes=(*dataset.notes, note))
+
+
+def _in_neutral_order(dataset: Dataset) -> Dataset:
+    """The same table gives the same folds and half-samples, however its rows were sorted."""
+    arranged = in_neutral_order(dataset.everything)
+    return replace(dataset, matrix=arranged.matrix, targets=arranged.y, groups=arranged.groups, row_names={})
 
 
 def _fit(question: Question, size: Any, splits: list[Split] | None) -> list[Selected]:
@@ -140,13 +149,19 @@ def _evaluation(question: Question, results: Results) -> dict[str, Any]:
 
 def advise(question: Question, evaluate: bool) -> dict[str, Any]:
     """What `fsbench select --json` prints. RuntimeError means that a method failed."""
+    as_given, question = question, replace(question, dataset=_in_neutral_order(question.dataset))
     dataset, size = question.dataset, question.size
     if (
         size is None
         and not question.plan([question.entry("selected", None)]).parts[0].contenders[0].selector.sets_own_size
     ):
         size = "auto"
-    (final,) = _fit(question, size, [Split(np.arange(dataset.shape[0]), None, repeat=0)])
+    # A method that the user names sees the file's order, so that ReliefF and OneR give the scores that Weka gives.
+    (final,) = _fit(
+        question if question.selector["name"] == "auto" else as_given,
+        size,
+        [Split(np.arange(dataset.shape[0]), None, repeat=0)],
+    )
     names = np.array(dataset.feature_names, dtype=object)
     scored = np.isfinite(final.scores)
     answer = {
