@@ -1,120 +1,203 @@
-"""The same tasks on a Dask cluster, which needs no shared file system.
+"""The same tasks on a Dask cluster, which needs no shared file system. This is the client's side.
 
-Each Dask worker runs its tasks in a pool of its own, so a task that hangs or crashes never costs the worker.
+Everything that waits is a coroutine in the Dask client's event loop, so one lost result holds up no other.
 """
 
-import multiprocessing
+import asyncio
+import logging
+import math
 import os
 import pickle
-import tempfile
-import threading
+import time
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from distributed import Client, WorkerPlugin, get_worker
+import cloudpickle
+from distributed import Client, KilledWorker
+from rich.console import Console
+from rich.control import Control
+from rich.segment import ControlType
 
 from fsbench.errors import InputError
-from fsbench.experiment.fingerprints import environment
-from fsbench.experiment.pool import Batch, Executor, Pool, Setup
+from fsbench.experiment.cluster_worker import EndWithClient, Run, refuse_mismatch, report_versions, run_batch, versions
+from fsbench.experiment.pool import Batch, Executor, Setup
 from fsbench.experiment.stages import Result
-from fsbench.methods import plugins
+
+_SLICE = 60
+"""After this many seconds a worker sends back what it has of a batch, so that a batch may outlast any one worker."""
+_QUEUED_BYTES = 256 << 20
+"""The scheduler holds every batch that it has been sent. Past this much, batches wait here until workers need them."""
+_CARRY_ON = "What finished is cached, and the same command carries on from there."
+_SCHEDULER_GONE = f"the scheduler went away. {_CARRY_ON}"
 
 
-def _refuse_mismatch(ours: dict[str, Any], theirs: dict[str, Any], worker: str) -> None:
-    if odd := [
-        f"{name} {str(theirs.get(name))[:12]}, not {str(v)[:12]}" for name, v in ours.items() if theirs.get(name) != v
-    ]:
-        raise InputError(f"the worker {worker} has {'; '.join(odd)}. Install the same versions there as here.")
+def _worker_timeout() -> float:
+    with suppress(ValueError):
+        if (seconds := float(os.environ.get("FSBENCH_WORKER_TIMEOUT") or 3600)) >= 0:
+            return seconds
+    raise InputError("FSBENCH_WORKER_TIMEOUT must be a number of seconds, or inf to wait without a limit.")
 
 
-def _relocate_and(moved: dict[str, str], start: Any) -> None:
-    plugins.relocated.update(moved)
-    start()
+def _note(message: str) -> None:
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    if console.is_terminal:  # the note takes the progress bar's line, and the bar is drawn again below it
+        console.control(Control(ControlType.CARRIAGE_RETURN, (ControlType.ERASE_IN_LINE, 2)))
+    console.print(f"Note: {message}")
 
 
-class _Run(WorkerPlugin):
-    """Carries the data and the plugin files to each worker once, also to one that joins later."""
-
-    def __init__(self, setup: Setup, files: dict[str, bytes]) -> None:
-        self.name, self.prepared, self.files, self.versions = f"fsbench-{uuid.uuid4().hex}", setup, files, environment()
-
-    def setup(self, worker: Any) -> None:
-        self.folder, self.lock = tempfile.TemporaryDirectory(dir=worker.local_directory), threading.Lock()
-        # The files keep their places relative to each other, so that their imports work.
-        root = os.path.commonpath([os.path.dirname(name) for name in self.files] or ["."])
-        moved = {name: str(Path(self.folder.name, os.path.relpath(name, root))) for name in self.files}
-        for name, path in moved.items():
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            Path(path).write_bytes(self.files[name])
-        multiprocessing.current_process().daemon = False  # a nanny starts its worker as one that may have no children
-        setup = replace(self.prepared, start=partial(_relocate_and, moved, self.prepared.start))
-        self.pool = Pool(setup, worker.state.nthreads)
-
-    def teardown(self, worker: Any) -> None:
-        self.pool.close()
-        self.folder.cleanup()
-
-
-def _on_worker(run: str, batch: bytes, timeout: float | None) -> list[Result]:
-    """The batch comes pickled, or Dask would search its arrays and estimators for futures."""
-    worker = get_worker()
-    plugin: Any = worker.plugins[run]
-    _refuse_mismatch(plugin.versions, environment(), worker.address)
-    with plugin.lock:
-        future = plugin.pool.submit(pickle.loads(batch), timeout)
-    if (error := future.exception()) is None:
-        return future.result()
-    raise TimeoutError() if isinstance(error, TimeoutError) else RuntimeError(str(error))
-
-
-@dataclass(frozen=True)
 class _Cluster:
-    client: Client
-    run: str
     shares_files = False
+
+    def __init__(self, client: Client, run: str, worker_timeout: float) -> None:
+        self._client, self._run, self._worker_timeout = client, run, worker_timeout
+        self._threads: dict[str, int] = client.nthreads()
+        self._unfinished: dict[asyncio.Task | None, int] = {}
+        """The coroutine of each batch that the scheduler has, and the batch's size in bytes."""
+        self._gate = asyncio.Lock()
+        self._departures = 0
+        """How many workers have left since a result last came back."""
+        self._reason_to_stop: str | None = None
+        self._loop = client.loop.asyncio_loop  # type: ignore[union-attr]
+        self._watcher = asyncio.run_coroutine_threadsafe(self._watch(), self._loop)
 
     @property
     def workers(self) -> int:
-        return max(2, sum(self.client.nthreads().values()))
+        return max(2, sum(self._threads.values()))
 
     def submit(self, batch: Batch, timeout: float | None) -> Future[list[Result]]:
-        relay = Future[list[Result]]()
+        return asyncio.run_coroutine_threadsafe(self._complete(batch, timeout), self._loop)
 
-        def settle(done: Any) -> None:
+    async def _complete(self, batch: Batch, timeout: float | None) -> list[Result]:
+        results: list[Result] = []
+        while (done := len(results)) < len(batch.stages):
+            rest = replace(batch, stages=batch.stages[done:], keys=batch.keys[done:])
             try:
-                relay.set_result(done.result())
-            except CancelledError:
-                relay.set_exception(InputError("the scheduler went away. What finished is cached: run this again."))
+                outcome = pickle.loads(await self._send(rest, timeout))
+            except KilledWorker:  # Dask blames a task that was on several workers when they died, but ours kill none
+                continue
+            except CancelledError, asyncio.CancelledError:
+                raise InputError(self._reason_to_stop or _SCHEDULER_GONE) from None
+            except InputError:
+                raise
             except Exception as error:
-                relay.set_exception(error)
+                raise InputError(f"the cluster could not run a task ({error!r}). See its logs. {_CARRY_ON}") from None
+            self._departures = 0
+            if isinstance(outcome, Exception):
+                raise outcome
+            results += outcome
+        return results
 
-        self.client.submit(_on_worker, self.run, pickle.dumps(batch), timeout, pure=False).add_done_callback(settle)
-        return relay
+    async def _send(self, batch: Batch, timeout: float | None) -> bytes:
+        async with self._gate:
+            while len(self._unfinished) > 2 * self.workers and sum(self._unfinished.values()) > _QUEUED_BYTES:
+                await asyncio.sleep(0.05)
+        if self._reason_to_stop or self._client.status != "running":
+            raise CancelledError
+        pickled = cloudpickle.dumps(batch)
+        future = self._client.submit(run_batch, self._run, pickled, timeout, _SLICE, pure=False)
+        self._unfinished[asyncio.current_task()] = len(pickled)
+        try:
+            return await future
+        finally:
+            del self._unfinished[asyncio.current_task()]
+            future.release()
+
+    async def _watch(self) -> None:
+        """Say when tasks have no workers to run on, and end the run if that lasts too long."""
+        deadline = None
+        while self._reason_to_stop is None:
+            await asyncio.sleep(0.25)
+            try:
+                self._count(await self._client.nthreads())
+            except Exception:
+                return self._stop(_SCHEDULER_GONE)
+            seconds = self._worker_timeout
+            if self._threads or not self._unfinished:
+                if deadline is not None and self._threads:
+                    _note("a worker has joined the cluster.")
+                deadline = None
+            elif deadline is None:
+                deadline = time.monotonic() + seconds
+                limit = "without a limit" if math.isinf(seconds) else f"for up to {seconds:g} s"
+                _note(f"the cluster has no workers. Waiting for one {limit} (FSBENCH_WORKER_TIMEOUT).")
+            elif time.monotonic() > deadline:
+                self._stop(
+                    f"the cluster had no workers for {seconds:g} s. Start some, or see in their logs why they ended, "
+                    f"or raise FSBENCH_WORKER_TIMEOUT. {_CARRY_ON}"
+                )
+
+    def _count(self, threads: dict[str, int]) -> None:
+        """Record which workers there are, and speak up if they keep leaving while nothing finishes."""
+        for _ in self._threads.keys() - threads.keys():
+            self._departures += 1
+            if self._departures % max(3, 2 * len(self._threads)) == 0:
+                _note(
+                    f"{self._departures} workers have left since a task last finished. Their tasks run again, but one "
+                    "that takes longer than a worker lives never ends. See the workers' logs, or set `timeout`."
+                )
+        self._threads = threads
+
+    def _stop(self, reason: str) -> None:
+        self._reason_to_stop = reason
+        for task in filter(None, self._unfinished):
+            task.cancel()
+
+    async def close(self) -> None:
+        """Drop the batches that are left, and end the run's processes on the workers."""
+        self._watcher.cancel()
+        self._stop("the run has ended.")
+        if self._client.status == "running":
+            with suppress(Exception):  # a worker may be leaving, and the scheduler's plugin sees to the rest
+                await asyncio.wait_for(self._client.unregister_worker_plugin(self._run), 10)
+
+
+def _check_versions(client: Client) -> None:
+    """Check the scheduler and the present workers. A worker that joins later checks itself before its first task."""
+    try:
+        answers = {"the scheduler": client.run_on_scheduler(report_versions)}
+    except Exception as error:
+        answers = {"the scheduler": error}
+    for worker, answer in client.run(report_versions, on_error="return").items():
+        if not isinstance(answer, OSError):  # which means that it has just left
+            answers[f"the worker {worker}"] = answer
+    for who, answer in answers.items():
+        if isinstance(answer, Exception):
+            raise InputError(f"{who} cannot run this fsbench ({answer}). Install the same version there as here.")
+        refuse_mismatch(versions(), answer, who)
+
+
+def _register(client: Client, run: Run) -> None:
+    client.register_plugin(EndWithClient(run.name, client.id))
+    for _ in range(3):
+        with suppress(OSError):  # Dask gives up on the other workers when one leaves meanwhile
+            return client.register_plugin(run)
+    client.register_plugin(run)
 
 
 @contextmanager
 def cluster(address: str, setup: Setup, files: set[Path]) -> Iterator[Executor]:
+    worker_timeout = _worker_timeout()
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler {address}: {error}. Check the address, and that the scheduler runs.") from None
-    with client:
-        for worker, versions in client.run(environment, on_error="return").items():
-            if isinstance(versions, Exception):
-                raise InputError(
-                    f"the worker {worker} cannot run fsbench ({versions}). Install the same version there."
-                )
-            _refuse_mismatch(environment(), versions, worker)
-        run = _Run(setup, {str(file): file.read_bytes() for file in files})
-        client.register_plugin(run)
+    with ExitStack() as after_closing, client:
+        name = f"fsbench-{uuid.uuid4().hex}"
         try:
-            yield _Cluster(client, run.name)
+            _check_versions(client)
+            _register(client, Run(name, cloudpickle.dumps(setup), {str(file): file.read_bytes() for file in files}))
+            executor = _Cluster(client, name, worker_timeout)
+        except OSError as error:
+            raise InputError(f"the run could not be sent to the cluster ({error}). See the scheduler's log.") from None
+        try:
+            yield executor
         finally:
-            with suppress(Exception):  # the scheduler may be gone
-                client.unregister_worker_plugin(run.name)
+            client.sync(executor.close)
+            if client.status != "running":  # Dask logs tracebacks when it is closed while it tries to reconnect
+                log = logging.getLogger("distributed.client")
+                after_closing.callback(log.setLevel, log.level)
+                log.setLevel(logging.CRITICAL)

@@ -1,5 +1,7 @@
 """Worker processes that can be killed, behind the small interface that any executor has."""
 
+import math
+import time
 import typing
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -67,7 +69,9 @@ def _share(datasets: Sequence[Training]) -> None:
     _datasets = datasets
 
 
-def _work(batch: Batch) -> list[Result]:
+def work(batch: Batch, seconds: float = math.inf) -> list[Result]:
+    """In a worker, run a batch's stages. After `seconds` no further stage is begun, so the list may be shorter."""
+    deadline = time.monotonic() + seconds
     if (place := (batch.dataset, batch.split.name, batch.protocol)) not in _last_fold:
         _last_fold.clear()
         _last_fold[place] = Fold(_datasets[batch.dataset], batch.split, batch.protocol)
@@ -75,7 +79,14 @@ def _work(batch: Batch) -> list[Result]:
     for stage, key in zip(batch.stages, batch.keys, strict=True):
         result = attempt(stage, _last_fold[place])
         results.append(store(batch.cache, key, stage, result) if batch.cache else result)
+        if time.monotonic() >= deadline:
+            break
     return results
+
+
+def process_pool(setup: Setup, workers: int) -> ProcessPool:
+    """Make a pool whose workers can run `work`."""
+    return ProcessPool(workers, warm_up=setup.warm_up, share=partial(_share, setup.datasets), start=setup.start)
 
 
 class Pool:
@@ -84,15 +95,10 @@ class Pool:
     shares_files = True
 
     def __init__(self, setup: Setup, workers: int) -> None:
-        self.setup, self.workers = setup, workers
-        self._pool: ProcessPool | None = None
+        self.workers, self._pool = workers, process_pool(setup, workers)
 
     def submit(self, batch: Batch, timeout: float | None) -> Future[list[Result]]:
-        if self._pool is None:
-            share = partial(_share, self.setup.datasets)
-            self._pool = ProcessPool(self.workers, warm_up=self.setup.warm_up, share=share, start=self.setup.start)
-        return self._pool.submit(_work, batch, timeout=timeout)
+        return self._pool.submit(work, batch, timeout=timeout)
 
     def close(self) -> None:
-        if self._pool is not None:
-            self._pool.close()
+        self._pool.close()

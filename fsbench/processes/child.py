@@ -3,11 +3,12 @@
 import os
 import pickle
 import signal
+import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing import Pipe, current_process, reduction
 from multiprocessing.connection import Connection
@@ -17,6 +18,9 @@ import cloudpickle
 import psutil
 
 from fsbench.processes import ONE_THREAD
+from fsbench.processes.lifetime import is_alive, kill_tree
+
+_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from fsbench.processes.child import _main; _main()"
 
 
 class ChildDied(RuntimeError):
@@ -34,6 +38,9 @@ class ChildDied(RuntimeError):
 class Child:
     """The parent's handle on a child process. Any thread may use it."""
 
+    spares_descendants = False
+    """Whether killing the child leaves its descendants alone, because they work for others."""
+
     def __init__(self, connection: Connection, pid: int, wait: Callable[[], int | None]) -> None:
         self.process = psutil.Process(pid)
         self._connection, self._wait, self._lock = connection, wait, threading.RLock()
@@ -42,18 +49,22 @@ class Child:
     @classmethod
     def spawned(cls, first: Callable[[], object] | None = None) -> Child:
         """Start a fresh interpreter, which calls `first` in the background. The user's script is not run again."""
-        from loky.backend import get_context
-
         ours, theirs = Pipe()
-        process = get_context("loky").Process(target=_serve, args=(theirs, first), daemon=True, env=ONE_THREAD)
         with theirs:
-            process.start()
+            ours.send(first)
+            if sys.platform == "win32":  # where a connection is not a descriptor that a command can inherit
+                from loky.backend import get_context
 
-        def wait() -> int | None:
-            process.join()
-            return process.exitcode
-
-        return cls(ours, process.pid, wait)
+                current_process().daemon = False
+                process = get_context("loky").Process(target=_boot, args=(theirs,), daemon=True, env=ONE_THREAD)
+                process.start()
+                return cls(ours, process.pid, lambda: process.join() or process.exitcode)
+            command = [sys.executable, "-c", _BOOT, str(theirs.fileno()), *map(str, sys.path)]
+            with _ctrl_c_held_back():
+                process = subprocess.Popen(
+                    command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], env=os.environ | ONE_THREAD
+                )
+                return cls(ours, process.pid, process.wait)
 
     @classmethod
     def forked(cls, first: Callable[[], object] | None = None) -> Child:
@@ -101,13 +112,14 @@ class Child:
         return self._connection.recv_bytes()
 
     def is_alive(self) -> bool:
-        with suppress(psutil.Error):
-            return self.process.is_running() and self.process.status() != psutil.STATUS_ZOMBIE
-        return False
+        return is_alive(self.process)
 
     def kill(self) -> None:
         """Kill the child and all that it started. A call that is waiting for it raises ChildDied."""
-        kill_tree(self.process)
+        if not self.spares_descendants:
+            return kill_tree(self.process)
+        with suppress(psutil.Error):
+            self.process.kill()
 
     def stop(self) -> None:
         """Kill the child, wait until it has gone, and close the connection."""
@@ -119,34 +131,38 @@ class Child:
                     self._exit_code = self._wait()
 
 
-def kill_tree(root: psutil.Process) -> None:
-    """Kill a process and its descendants."""
-    with suppress(psutil.Error):
-        for process in [*root.children(recursive=True), root]:
-            with suppress(psutil.Error):
-                process.kill()
-
-
-def end_with_parent() -> None:
-    """In a child that will be busy for long: end when the parent does, even if the parent could tell no one."""
-
-    def watch(parent: int) -> None:
-        while os.getppid() == parent and psutil.pid_exists(parent):
-            time.sleep(0.2)
-        kill_tree(psutil.Process())
-
-    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A child that starts in here cannot be interrupted before it has begun to ignore Ctrl-C."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 _to_parent: Any = None
 """In a child, its end of the connection."""
 
 
+def _main() -> None:
+    descriptor = int(sys.argv[1])
+    del sys.argv[1:]
+    _boot(Connection(descriptor))
+
+
+def _boot(connection: Connection) -> None:
+    _serve(connection, connection.recv())
+
+
 def _serve(connection: Connection, first: Callable[[], object] | None) -> None:
-    """Answer calls until the parent closes the connection or dies."""
+    """Answer calls until the parent closes the connection or dies, and then end with all that was started here."""
     global _to_parent
     _to_parent = connection
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the parent decides what ends
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a fork inherits the handler of the user's program
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     current_process().daemon = False  # so that a user's method may start processes of its own
     if first is not None:
         first()
@@ -159,20 +175,23 @@ def _serve(connection: Connection, first: Callable[[], object] | None) -> None:
             except Exception as error:
                 reply = cloudpickle.dumps((False, error))
             connection.send_bytes(reply)
+    kill_tree(psutil.Process())  # a descendant that is busy in compiled code would not notice that it is an orphan
 
 
 def _fork(connection: Connection, unwanted: Connection, first: Callable[[], object] | None = None) -> int:
     """Fork a child that serves `connection` and closes `unwanted`, and return its process id."""
     for stream in (sys.stdout, sys.stderr):
-        stream.flush()
-    if pid := os.fork():
-        connection.close()
-        return pid
-    try:
-        unwanted.close()
-        _serve(connection, first)
-    finally:
-        os._exit(0)
+        with suppress(AttributeError, ValueError, OSError):  # a program may have no such stream, or have closed it
+            stream.flush()
+    with _ctrl_c_held_back():
+        if pid := os.fork():
+            connection.close()
+            return pid
+        try:
+            unwanted.close()
+            _serve(connection, first)
+        finally:
+            os._exit(1)
 
 
 def _fork_on_request() -> int:

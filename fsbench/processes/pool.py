@@ -10,7 +10,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Self
 
-from fsbench.processes.child import Child, ChildDied, end_with_parent
+import psutil
+
+from fsbench.processes.child import Child, ChildDied
+from fsbench.processes.lifetime import adopt_orphans, end_with, perform_for
 from fsbench.processes.server import fork_server, has_one_thread, limit_threads, start_method
 
 type Step = Callable[[], object]
@@ -58,15 +61,36 @@ class ProcessPool:
 
     def __init__(self, size: int, *, warm_up: Step = _nothing, share: Step = _nothing, start: Step = _nothing) -> None:
         self._surroundings, self._warm_up, self._share, self._start = _surroundings(), warm_up, share, start
-        self._template = self._make_template()
-        self._threads, self._of_thread = ThreadPoolExecutor(size, "fsbench"), threading.local()
+        self._threads = ThreadPoolExecutor(size, "fsbench")
+        self._template: Child | None = None
         self._workers: set[Child] = set()
+        self._idle: list[Child] = []
         self._lock, self._closed = threading.Lock(), False
+        self._preparing, self._prepared = threading.Lock(), False  # a lock of its own, so that closing never waits
+
+    def _prepare(self) -> None:
+        """Make the template, or make it again if it has died."""
+        with self._preparing:
+            if self._template and not self._template.is_alive():
+                self._template.stop()
+                # Under the start method `fork`, this process has threads by now, so later workers are spawned.
+                self._template, self._prepared = None, start_method() == "fork"
+            if self._prepared or self._closed:
+                return
+            try:
+                self._template = self._make_template()
+            except ChildDied:  # the fork server may have been killed, and then a new one serves
+                if self._closed:
+                    raise
+                self._template = self._make_template()
+            self._prepared = True
+            if self._closed and self._template:
+                self._template.stop()
 
     def _make_template(self) -> Child | None:
         """Make the process that workers are forked from, or return None if each must be a fresh interpreter."""
         if server := fork_server():
-            server.call(_perform, self._warm_up)
+            server.call(perform_for, os.getpid(), self._warm_up)
             if not has_one_thread(server.process):
                 return None
             template = server.fork()
@@ -80,7 +104,8 @@ class ProcessPool:
             template = Child.forked()
         try:
             template.call(self._surroundings)
-            template.call(_perform, self._share)
+            template.call(adopt_orphans)
+            template.call(perform_for, os.getpid(), self._share)
         except BaseException:
             template.stop()
             raise
@@ -90,33 +115,67 @@ class ProcessPool:
         return None
 
     def _new_worker(self) -> Child:
+        self._prepare()
         with self._lock:
             if self._closed:
                 raise ChildDied(None)
-            worker = self._template.fork() if self._template else Child.spawned()
+            template = self._template
+            worker = template.fork() if template else Child.spawned()
             self._workers.add(worker)
-        unshared = () if self._template else (self._surroundings, self._warm_up, self._share)
-        for step in (end_with_parent, *unshared, self._start):
-            worker.call(_perform, step)
+        unshared = () if template else (self._surroundings, self._warm_up, self._share)
+        try:
+            for step in (partial(end_with, os.getpid()), *unshared, self._start):
+                worker.call(_perform, step)
+        except BaseException:
+            self._dismiss(worker)
+            raise
         return worker
 
-    def _call(self, call: Callable[[], Any], timeout: float | None) -> Any:
-        """Each of the pool's threads looks after one worker, and replaces it when it has died."""
-        worker: Child | None = getattr(self._of_thread, "worker", None)
-        if worker is not None and not worker.is_alive():
-            worker.stop()
-            with self._lock:
-                self._workers.discard(worker)
-            worker = self._of_thread.worker = None
-        if worker is None:
-            worker = self._of_thread.worker = self._new_worker()
-        return worker.call(call, timeout=timeout)
+    def _idle_worker(self) -> Child | None:
+        """Take the living worker that was busy last, since it is the likeliest to hold what the next call needs."""
+        with suppress(IndexError):
+            while not (worker := self._idle.pop()).is_alive():
+                self._dismiss(worker)
+            return worker
+        return None
+
+    def _dismiss(self, worker: Child) -> None:
+        worker.stop()
+        with self._lock:
+            self._workers.discard(worker)
+
+    def call[Value](self, function: Callable[..., Value], *arguments: Any, timeout: float | None = None) -> Value:
+        """Make a call in a worker and wait for it. This is for callers with threads of their own, and ignores `size`.
+
+        It raises what the function raised, TimeoutError if the time ran out, or else ChildDied.
+        """
+        worker = self._idle_worker() or self._new_worker()
+        try:
+            return worker.call(function, *arguments, timeout=timeout)
+        finally:
+            if worker.is_alive():
+                self._idle.append(worker)
+            else:
+                self._dismiss(worker)
 
     def submit[Value](
         self, function: Callable[..., Value], *arguments: Any, timeout: float | None = None
     ) -> Future[Value]:
-        """The future raises what the function raised, TimeoutError if the time ran out, or else ChildDied."""
-        return self._threads.submit(self._call, partial(function, *arguments), timeout)
+        """Queue a `call`, and return its future."""
+        if not self._prepared:
+            self._prepare()  # in the caller's thread, where Ctrl-C can end a long warm-up
+        return self._threads.submit(self.call, function, *arguments, timeout=timeout)
+
+    def processes(self) -> list[psutil.Process]:
+        """The workers, both busy and idle."""
+        with self._lock:
+            return [worker.process for worker in self._workers]
+
+    def dismiss_idle_worker(self) -> bool:
+        """Stop one worker that has nothing to do, to free its memory. Return whether there was one."""
+        if worker := self._idle_worker():
+            self._dismiss(worker)
+        return worker is not None
 
     def close(self) -> None:
         """Drop the calls that are waiting, and kill the workers."""
@@ -127,9 +186,9 @@ class ProcessPool:
             worker.kill()  # all at once, since each takes a while to give its memory back
         for worker in workers:
             worker.stop()
+        if template := self._template:
+            template.stop()
         self._threads.shutdown()
-        if self._template:
-            self._template.stop()
 
     def __enter__(self) -> Self:
         return self

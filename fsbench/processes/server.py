@@ -6,12 +6,14 @@ import multiprocessing
 import os
 import sys
 import threading
+from contextlib import suppress
 from importlib import import_module
 
 import psutil
 
 from fsbench.processes import ONE_THREAD
 from fsbench.processes.child import Child
+from fsbench.processes.lifetime import tree
 
 _servers: dict[int, Child] = {}
 """The server of each process, by process id, so that a user's own forked child never shares its parent's."""
@@ -21,12 +23,16 @@ _lock = threading.Lock()
 def start_method() -> str:
     """The start method that the user chose in `multiprocessing`. Without a choice, a fork server serves on Linux."""
     default = "forkserver" if sys.platform == "linux" else "spawn"
+    if multiprocessing.parent_process():  # as in a Dask worker: the method that started this process is not a choice
+        return default
     return multiprocessing.get_start_method(allow_none=True) or default
 
 
 def has_one_thread(process: psutil.Process) -> bool:
     """Whether it is safe for a process to fork. Threads that C libraries started count too."""
-    return process.num_threads() == 1
+    with suppress(psutil.NoSuchProcess):
+        return process.num_threads() == 1
+    return False
 
 
 def limit_threads() -> None:
@@ -58,9 +64,18 @@ def fork_server(*, from_this_process: bool = False) -> Child | None:
         return None
     with _lock:
         if (server := _servers.get(os.getpid())) is None or not server.is_alive():
+            _stop_server()
             can_fork = from_this_process and sys.platform == "linux" and has_one_thread(psutil.Process())
             server = _servers[os.getpid()] = Child.forked(_preload) if can_fork else Child.spawned(_preload)
+            server.spares_descendants = True  # Ctrl-C in one thread's warm-up must not cost another thread its pool
         return server
+
+
+def stop_unused_fork_server() -> None:
+    """Give the server's memory back, unless a pool still has processes under it."""
+    with _lock:
+        if (server := _servers.get(os.getpid())) and len(tree(server.process)) <= 1:
+            _stop_server()
 
 
 @atexit.register

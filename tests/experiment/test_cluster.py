@@ -64,6 +64,15 @@ def test_equals_a_local_run_also_when_a_worker_is_killed(cluster, config):
     assert result_files("remote") == result_files("local")
 
 
+@pytest.mark.slow
+def test_batches_that_come_back_in_parts_equal_a_local_run(cluster, config, monkeypatch):
+    monkeypatch.setattr("fsbench.experiment.cluster._SLICE", 0)
+    path = config(selectors=["info_gain", "relieff", "random"], stability={"resamples": 90})  # two tasks in a batch
+    fsbench.run(path, out="local", cache=False, figures=False)
+    fsbench.run(path, out="remote", figures=False, scheduler=cluster.scheduler_address)
+    assert result_files("remote") == result_files("local")
+
+
 def test_plugin_files_travel_and_a_crash_costs_one_cell(cluster, config):
     path = config(selectors=["my.py:where", "my.py:crashes"], metrics=["accuracy"], validation={"method": "holdout"})
     assert fsbench.run(path, scheduler=cluster.scheduler_address).summary.status.tolist() == ["ok", "failed"]
