@@ -8,6 +8,7 @@ from fsbench.classifiers.base import CLASSIFIERS, Classifier
 from fsbench.classifiers.scikit import ScikitClassifier
 from fsbench.errors import InputError, under
 from fsbench.methods.declaration import name_and_params
+from fsbench.methods.plugins import forget_edited
 from fsbench.registry import Task
 
 type ClassifierLike = str | dict[str, Any] | BaseEstimator
@@ -15,13 +16,14 @@ type ClassifierLike = str | dict[str, Any] | BaseEstimator
 
 
 def make_classifier(name: str, **params: Any) -> Classifier:
+    forget_edited()
     return CLASSIFIERS[name].build(params)
 
 
 def as_classifier(given: ClassifierLike) -> Classifier:
     if isinstance(given, str | dict):
         name, params = name_and_params(given)
-        return make_classifier(name, **params)
+        return CLASSIFIERS[name].build(params)
     return given if isinstance(given, Classifier) else ScikitClassifier(source=given)
 
 

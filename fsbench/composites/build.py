@@ -3,19 +3,34 @@
 from typing import Any
 
 from fsbench.methods.declaration import name_and_params
+from fsbench.methods.plugins import forget_edited
 from fsbench.selectors import SELECTORS, Selector
+from fsbench.selectors.plugin import AdoptedSelector, declared
 
 type SelectorLike = str | dict[str, Any] | Selector
-"""A name, `{name: ..., params: {...}}` or a selector."""
+"""A name, `{name: ..., params: {...}, returns: ...}` or a selector."""
 
 
 def make_selector(name: str, **params: Any) -> Selector:
-    """A selector by its name in `fsbench list selectors`. `n_features` and `threshold` are parameters too."""
-    return SELECTORS[name].build(params)
+    """A selector by its name in `fsbench list selectors`, or as `file.py:name` or `package.module:Class`.
+
+    `n_features` and `threshold` are parameters too, and so is a plugin's `returns`.
+    """
+    forget_edited()
+    declaration = SELECTORS[name]
+    if not isinstance(declaration, AdoptedSelector):
+        return declaration.build(params)
+    common = (key for key in ("threshold", "ties", "random_state") if key in params and not declaration.takes(key))
+    ours = {key: params.pop(key) for key in [*common, *params.keys() & {"n_features"}]}
+    selector = declaration.build(params).but(**ours)
+    selector.check()
+    return selector
 
 
 def as_selector(given: SelectorLike) -> Selector:
     if isinstance(given, Selector):
         return given
+    if isinstance(given, dict) and "returns" in given:
+        return declared(as_selector({key: given[key] for key in given.keys() - {"returns"}}), given["returns"])
     name, params = name_and_params(given)
-    return make_selector(name, **params)
+    return SELECTORS[name].build(params)

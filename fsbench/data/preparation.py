@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from fsbench.arrays import Floats, Ints, Matrix
+from fsbench.arrays import Bools, Floats, Ints, Matrix
 from fsbench.data.training import Training, dense, shared_by_labels
 
 type Scale = Literal["minmax", "standard", "none"]
@@ -76,6 +76,11 @@ def filled(train: Training) -> Matrix:
     return train.matrix if train.complete else imputed(train.matrix, typical_values(train))
 
 
+def blank(train: Training) -> Bools:
+    """The features that tell nothing even to a model that sees missing values: constant, with no gaps or only gaps."""
+    return train.constant & (~train.incomplete | np.isnan(train.bounds[0]))
+
+
 @dataclass(frozen=True)
 class OneHot:
     """Makes plain numbers of any rows: imputes, and gives a column to each value of a nominal feature.
@@ -90,11 +95,15 @@ class OneHot:
     """The code that each output column indicates; NaN for a column that is copied."""
 
     def apply(self, matrix: Matrix) -> Matrix:
-        matrix = imputed(matrix, self.typical)
+        return self.with_gaps(imputed(matrix, self.typical))
+
+    def with_gaps(self, matrix: Matrix) -> Matrix:
+        """Encode without imputing. A missing nominal value is missing in each of its feature's columns."""
         copied = np.isnan(self.value)
         if copied.all():
             return matrix
-        indicators = (dense(matrix[:, self.source[~copied]]) == self.value[~copied]).astype(float)
+        codes = dense(matrix[:, self.source[~copied]])
+        indicators = np.equal(codes, self.value[~copied], out=codes, where=~np.isnan(codes))
         if sparse.issparse(matrix):
             both = sparse.hstack([matrix[:, self.source[copied]], sparse.csr_array(indicators)], format="csr")
             return both[:, np.argsort(np.argsort(~copied, kind="stable"))]

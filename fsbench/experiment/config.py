@@ -9,6 +9,7 @@ from fsbench.data.preparation import Scale
 from fsbench.data.source import Names, Section, Source
 from fsbench.experiment.sizes import Sizes
 from fsbench.methods.base import Ties
+from fsbench.selectors.answers import Form
 
 type Whole = Annotated[int, Field(strict=True)]
 type Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
@@ -37,6 +38,8 @@ class SelectorEntry(ClassifierEntry):
     name: str | None = None  # type: ignore[assignment]
     n_features: Sizes | None = None
     threshold: Number | None = None
+    returns: Form | None = None
+    """What a plugin gives."""
     steps: Annotated[list[Annotated[SelectorEntry, _Named]], _Some] | None = None
     datasets: Names | None = None
     """Run it on these data sets only."""

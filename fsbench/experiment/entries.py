@@ -16,9 +16,11 @@ from fsbench.evaluation.outcome import Outcome
 from fsbench.experiment.config import ClassifierEntry, Entry, Inner, SelectorEntry
 from fsbench.experiment.paths import Located
 from fsbench.methods.base import Method
+from fsbench.methods.by_class import is_one_for_each_class
 from fsbench.methods.declaration import Declaration
 from fsbench.parameters import check_parameters
 from fsbench.selectors import SELECTORS, Selector
+from fsbench.selectors.plugin import declared
 
 MAX_VARIANTS = 1000
 
@@ -66,6 +68,8 @@ class Variant(NamedTuple):
 
 def _is_one_value(declaration: Declaration, params: dict[str, Any], key: str) -> bool:
     """Whether a list is what the parameter takes, rather than a list of values to try."""
+    if (by_class := is_one_for_each_class(key, params[key])) is not None:
+        return by_class
     if isinstance(declaration.parameters.get(key), list | tuple):
         return not all(isinstance(value, list) for value in params[key])
     if declaration.fidelity == "external" and not declaration.name.startswith("sklearn."):
@@ -78,9 +82,9 @@ def _is_one_value(declaration: Declaration, params: dict[str, Any], key: str) ->
     return True
 
 
-def _grid(declaration: Declaration, params: dict[str, Any]) -> list[Variant]:
+def _grid(declaration: Declaration, params: dict[str, Any], tune: bool) -> list[Variant]:
     lists = (key for key in sorted(params) if isinstance(params[key], list) and params[key])
-    varied = [key for key in lists if not _is_one_value(declaration, params, key)]
+    varied = [key for key in lists if (tune and key == "class_weight") or not _is_one_value(declaration, params, key)]
     _check_grid_size(prod(len(params[key]) for key in varied))
     points = (dict(zip(varied, values, strict=True)) for values in product(*(params[key] for key in varied)))
     return [
@@ -129,7 +133,8 @@ def _build_selectors(entry: SelectorEntry, inner: Inner) -> tuple[str, list[Vari
             if declarations[0].fidelity != "external":
                 where = "at the top of the config" if key == "ties" else "beside `name`"
                 raise InputError(f"'{key}' does not go under `params`. Write it {where}.", "params", key)
-        variants = _grid(declarations[0], entry.params)
+        grid = _grid(declarations[0], entry.params, entry.tune)
+        variants = [Variant(text, declared(method, entry.returns)) for text, method in grid]
     tuned = partial(TunedSelector, **inner.model_dump(exclude={"max_features"}))
     variants = [Variant(text, method.but(threshold=entry.threshold)) for text, method in _tuned(entry, variants, tuned)]
     return entry.label or label, variants, declarations
@@ -138,6 +143,8 @@ def _build_selectors(entry: SelectorEntry, inner: Inner) -> tuple[str, list[Vari
 def _build_chains(entry: SelectorEntry, inner: Inner) -> tuple[str, list[Variant], list[Declaration]]:
     if entry.params:
         raise InputError("a chain has no parameters of its own. Give them to its steps.", "params")
+    if entry.returns:
+        raise InputError("`returns` describes one plugin. Write it in that step.", "returns")
     labels, steps, declarations = [], [], []
     for position, step in enumerate(entry.steps or []):
         with under("steps", position):
@@ -170,7 +177,7 @@ def named_classifiers(entry: ClassifierEntry, keys: Keys, inner: Inner) -> list[
     with under(*keys):
         declaration = CLASSIFIERS[entry.name]
         tuned = partial(TunedClassifier, metric=inner.metric, folds=inner.folds)
-        variants = _tuned(entry, _grid(declaration, entry.params), tuned)
+        variants = _tuned(entry, _grid(declaration, entry.params, entry.tune), tuned)
     label = entry.label or _as_written(entry.name)
     return [NamedClassifier(_labelled(label, variant), variant.method, [declaration], keys) for variant in variants]
 

@@ -14,6 +14,7 @@ import numpy as np
 import fsbench
 from fsbench.methods import plugins
 from fsbench.methods.base import Method
+from fsbench.methods.imports import is_library
 
 LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "pymoo", "neat-python")
 
@@ -56,7 +57,7 @@ def _package(name: str) -> str:
         origin := spec.origin or next(iter(spec.submodule_search_locations or ()), None)
     ):
         return "absent"
-    if plugins.is_library(path := Path(origin).resolve()):
+    if is_library(path := Path(origin).resolve()):
         return str([_version(distribution) for distribution in sorted(_distributions().get(name, ()))])
     return _code(path.parent if path.name == "__init__.py" else path)
 
@@ -65,9 +66,11 @@ def _reference(reference: str) -> list[Any]:
     """A plugin is known by its content, so moving its folder changes nothing."""
     if (file := plugins.local_file(reference)) is None:
         return [reference, _package(reference.partition(":")[0].partition(".")[0])]
-    sources = plugins.sources(file)
-    packages = [(name, _package(name)) for name in sorted(sources.imports.packages)]
-    return [reference.rpartition(":")[2], sources.digests[file], sorted(sources.digests.values()), packages]
+    plugin = plugins.plugin_at(file)
+    digests = {path: hashlib.sha256(text).hexdigest() for path, text in plugin.code.items()}
+    places = sorted((os.path.relpath(path, file.parent), found) for path, found in digests.items() if path != file)
+    packages = [(name, _package(name)) for name in sorted(plugin.packages)]
+    return [reference.rpartition(":")[2], digests[file], places, packages]
 
 
 def _plain(value: Any) -> Any:
@@ -87,11 +90,10 @@ def fingerprint(method: Method, code: bool = True) -> str:
     return digest(json.dumps([code and environment(), _plain(method)]))
 
 
+def plugin_code(value: Any) -> dict[Path, bytes]:
+    """The local files that a method needs, with the modules that they import, as its fingerprint has them."""
+    return {file: text for plugin in plugins.plugins_of(value) for file, text in plugin.code.items()}
+
+
 def plugin_files(value: Any) -> set[Path]:
-    """The local files that a method needs, with the modules beside them that they import."""
-    if isinstance(value, Method):
-        return plugin_files(value.params())
-    if isinstance(value, dict | list | tuple):
-        return {file for item in (value.values() if isinstance(value, dict) else value) for file in plugin_files(item)}
-    file = plugins.local_file(value) if isinstance(value, str) else None
-    return set(plugins.sources(file).digests) if file else set()
+    return set(plugin_code(value))

@@ -31,9 +31,12 @@ from fsbench.experiment.paths import with_paths
 from fsbench.experiment.plan import Contender, Part, Plan
 from fsbench.experiment.sizes import beyond, resolve_sizes
 from fsbench.experiment.splitting import fixed_training_rows, make_resamples, make_splits, method_of, shuffled_targets
+from fsbench.methods.base import Method
+from fsbench.methods.plugins import forget_edited
 from fsbench.parameters import validated
 from fsbench.registry import TASK_WORDS, Task
 from fsbench.selectors.baselines import All
+from fsbench.selectors.plugin import PluginSelector
 
 DEFAULT_METRICS = {
     "single": ["accuracy", "balanced_accuracy", "macro_f1"],
@@ -63,6 +66,12 @@ def _named_metrics(config: Config, default: list[str]) -> list[NamedMetric]:
     return [named_metric(entry, ("metrics", position)) for position, entry in enumerate(entries)]
 
 
+def _check_data(method: Method, dataset: Dataset) -> None:
+    method.check_data(dataset.everything)
+    if dataset.task in method.tasks:
+        method.check_classes(dataset.everything)
+
+
 def _contenders(named: NamedSelector, config: Config, dataset: Dataset) -> list[Contender]:
     selector, width = named.selector.but(ties=config.ties), dataset.shape[1]
     asked = named.sizes or config.n_features
@@ -75,9 +84,11 @@ def _contenders(named: NamedSelector, config: Config, dataset: Dataset) -> list[
         with under(*(() if named.sizes is None else named.keys)):
             sizes, left_out = resolve_sizes(asked, width), tuple(beyond(asked, width))
         batches = [sizes] if selector.nested else [[size] for size in sizes]
+        if isinstance(selector, PluginSelector) and len(batches[0]) > 1:
+            selector = selector.but(fewest=sizes[0])
         contenders = [Contender(named.label, selector.but(n_features=own[-1]), tuple(own), left_out) for own in batches]
     with under(*named.keys):
-        contenders[-1].selector.check_data(dataset.everything)
+        _check_data(contenders[-1].selector, dataset)
     return contenders
 
 
@@ -103,7 +114,7 @@ def _part(config: Config, dataset: Dataset, selectors: list[NamedSelector], task
         contenders = [contender for named in own for contender in _contenders(named, config, dataset)]
         for judged in classifiers:
             with under(*judged.keys):
-                judged.classifier.check_data(dataset.everything)
+                _check_data(judged.classifier, dataset)
         with under("validation"):
             method = method_of(config.validation, dataset)
             splits, dataset = make_splits(config.validation, dataset, config.seed, as_weka=config.ties == "weka")
@@ -163,6 +174,7 @@ def load_screened(source: Source, fixed_split: FixedSplit = given_split) -> Data
 def make_plan(document: Document, download: bool = True, loader: Callable[[Source], Dataset] | None = None) -> Plan:
     """Without `download`, the plan leaves out the data sets that would need one."""
     with document.locating():
+        forget_edited()
         config = with_paths(validated(Config, document.data), document)
         # Names and parameters are checked first, so that a misspelling does not wait for the data to load.
         with under("inner"):

@@ -6,6 +6,7 @@ Otherwise every worker would compile them again, and that time would be charged 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from fsbench.classifiers import Classifier
 from fsbench.data.training import Training
 from fsbench.errors import InputError
 from fsbench.evaluation.splits import Split
+from fsbench.experiment import late_imports
 from fsbench.experiment.entries import NamedMetric
 from fsbench.experiment.fold import Fold, Protocol
 from fsbench.experiment.stages import Predict, Select, attempt
@@ -58,12 +60,14 @@ def rehearsal(methods: list[tuple[Method, Kind, list[NamedMetric]]]) -> Callable
     return partial(_rehearse, [(part, kind, metrics) for method, kind, metrics in methods for part in _safe(method)])
 
 
-def load_plugins(methods: list[Method]) -> None:
-    """Import the user's code in a worker, before any time limit applies."""
+def load_plugins(methods: list[Method], code: dict[Path, bytes]) -> None:
+    """Import the user's code in a worker, as it was when the run started, before any time limit applies."""
+    plugins.pin(code)
+    if methods:
+        late_imports.watch()
     for method in methods:
         with suppress(InputError):  # the method's tasks will fail with this message
             method.check()
-    plugins.freeze()
 
 
 def _rehearse(methods: list[tuple[Method, Kind, list[NamedMetric]]]) -> None:

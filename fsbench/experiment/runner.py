@@ -13,7 +13,8 @@ from scipy import sparse
 
 from fsbench.errors import InputError
 from fsbench.experiment.cache import Cache
-from fsbench.experiment.fingerprints import plugin_files
+from fsbench.experiment.fingerprints import plugin_code, plugin_files
+from fsbench.experiment.late_imports import Versions
 from fsbench.experiment.plan import Plan
 from fsbench.experiment.pool import Batch, Executor, Pool, Setup, store
 from fsbench.experiment.rehearsal import Kind, is_ours, load_plugins, rehearsal
@@ -43,7 +44,13 @@ class Runner:
 
     def __post_init__(self) -> None:
         self._tasks = [Tasks(part, keyed=self.cache is not None) for part in self.plan.parts]
-        self.total = sum(map(len, self._tasks))
+        self.total, self._versions = sum(map(len, self._tasks)), Versions()
+        self._methods = [
+            (method, Kind(tasks.part.dataset.task, sparse.issparse(tasks.part.dataset.matrix)), tasks.part.metrics)
+            for tasks in self._tasks
+            for method in [*(c.selector for c in tasks.contenders), *(c.classifier for c in tasks.classifiers)]
+        ]
+        self._code = plugin_code([method for method, _, _ in self._methods])
 
     def _phases(self) -> Iterator[list[Task]]:
         """The tasks that are not cached: selections, and then, when those are done, predictions."""
@@ -58,7 +65,9 @@ class Runner:
                 left.append(task)
                 continue
             stage, result = task.stage, Result("ok", task.stage.restore(stored[0]), *stored[1:])
-            if isinstance(stage, Predict) and not stage.is_served_by(result.value):
+            if not self._versions.serves(result.imported, stage.method):
+                left.append(task)
+            elif isinstance(stage, Predict) and not stage.is_served_by(result.value):
                 left.append(task._replace(stage=replace(stage, earlier=result)) if result.value.predictions else task)
             else:
                 self.results[task.cell] = result._replace(value=stage.slim(result.value))
@@ -77,21 +86,16 @@ class Runner:
         return self.results
 
     def _executor(self, jobs: int, scheduler: str | None) -> AbstractContextManager[Executor]:
-        methods = [
-            (method, Kind(tasks.part.dataset.task, sparse.issparse(tasks.part.dataset.matrix)), tasks.part.metrics)
-            for tasks in self._tasks
-            for method in [*(c.selector for c in tasks.contenders), *(c.classifier for c in tasks.classifiers)]
-        ]
         datasets = [part.dataset.everything for part in self.plan.parts]
-        foreign = [method for method, _, _ in methods if not is_ours(method)]
-        setup = Setup(datasets, rehearsal(methods), partial(load_plugins, foreign))
+        foreign = [method for method, _, _ in self._methods if not is_ours(method)]
+        setup = Setup(datasets, rehearsal(self._methods), partial(load_plugins, foreign, self._code))
         if scheduler is None:
             return closing(Pool(setup, max(1, min(jobs, self.total))))
         try:
             from fsbench.experiment.cluster import cluster
         except ImportError:
             raise InputError('--scheduler needs Dask. In the fsbench folder, run: pip install ".[cluster]"') from None
-        return cluster(scheduler, setup, plugin_files([method for method, _, _ in methods]))
+        return cluster(scheduler, setup, plugin_files(foreign))
 
     def _dispatch(self, tasks: list[Task], executor: Executor, progress: Progress) -> None:
         timeout, workers = self.plan.config.timeout, executor.workers
@@ -119,6 +123,8 @@ class Runner:
             for task, result in zip(group, future.result(), strict=True):
                 if self.cache and not executor.shares_files:
                     result = store(self.cache, task.key, task.stage, result)
+                if edited := self._versions.edited(result.imported):
+                    result = Result("failed", messages=[f"{edited[0]} was edited during the run. Run it again."])
                 self.results[task.cell] = result._replace(value=result.value and task.stage.slim(result.value))
         elif isinstance(error, InputError):
             raise error

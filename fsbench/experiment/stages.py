@@ -17,6 +17,7 @@ from fsbench.errors import InputError
 from fsbench.evaluation.outcome import Outcome, Prediction
 from fsbench.experiment.entries import NamedMetric
 from fsbench.experiment.fold import Fold
+from fsbench.experiment.late_imports import Digests, late_imports
 from fsbench.experiment.results import Status
 from fsbench.methods.plugins import where
 from fsbench.selectors import Selector
@@ -34,6 +35,8 @@ class Result(NamedTuple):
     seconds: float = np.nan
     messages: Sequence[str] = ()
     """Why it failed or, if it did not, its warnings."""
+    imported: Digests | None = None
+    """The files of the user's that it ran, beyond those in its cache key."""
 
 
 class Selected(NamedTuple):
@@ -47,6 +50,10 @@ class Selected(NamedTuple):
 @dataclass(frozen=True)
 class Select:
     selector: Selector
+
+    @property
+    def method(self) -> Selector:
+        return self.selector
 
     def run(self, fold: Fold) -> tuple[Selected, float]:
         train, selector = fold.for_selection, self.selector.seeded(fold.seed)
@@ -82,6 +89,10 @@ class Predict:
     projected: Sequence[Floats] = ()
     earlier: Result | None = None
     """A cached result with predictions, which lacks only a metric."""
+
+    @property
+    def method(self) -> Classifier:
+        return self.classifier
 
     def run(self, fold: Fold) -> tuple[Evaluation, float]:
         start, distinct, values, kept = perf_counter(), sorted(set(self.sizes)), {}, {}
@@ -124,8 +135,10 @@ def attempt(stage: Stage, fold: Fold) -> Result:
         warnings.simplefilter("default", UserWarning)
         try:
             value, seconds = stage.run(fold)
+            earlier = stage.earlier if isinstance(stage, Predict) else None
+            imported = earlier.imported if earlier else late_imports(stage.method)
         except (Exception, SystemExit) as error:
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             return Result("failed", messages=(f"{kind}{error}{where(error)}",))
     said = (str(warning.message) for warning in caught if issubclass(warning.category, _REPORTED))
-    return Result("ok", value, seconds, tuple(dict.fromkeys(said)))
+    return Result("ok", value, seconds, tuple(dict.fromkeys(said)), imported)

@@ -67,6 +67,11 @@ class Method(_Parameters):
     def check_data(self, data: Training) -> None:
         """Raise InputError if the parameters cannot suit data of this shape. It runs before any fit."""
 
+    def check_classes(self, data: Training) -> None:
+        """Raise InputError if a parameter, of this method or of a part, names a class that the data does not have."""
+        for part in self.parts() if data.task == "single" else ():  # with labels, a part may get a derived problem
+            part.check_classes(data)
+
     def parts(self) -> Sequence[Method]:
         """The methods that this one is made of."""
         return ()

@@ -14,6 +14,7 @@ from sklearn.utils import get_tags
 from fsbench.arrays import Matrix
 from fsbench.data.training import dense
 from fsbench.errors import InputError, under, unknown
+from fsbench.methods.by_class import Numbering
 from fsbench.methods.declaration import Declaration, name_and_params
 from fsbench.methods.plugins import is_reference, load_reference
 from fsbench.parameters import parameters_of, settle_annotations, signature_of
@@ -62,6 +63,8 @@ def check_names(target: Callable[..., Any], options: dict[str, Any], skip: int =
 
 def _resolved(value: Any, named: Callable[[str, dict[str, Any]], Any]) -> Any:
     """A parameter that names a method becomes that estimator, or scoring function."""
+    if type(value) in (list, tuple):  # such as the steps of a pipeline, each a name and an estimator
+        return type(value)(_resolved(item, named) for item in value)
     if not is_reference(value) and not (isinstance(value, dict) and "name" in value):
         return value
     name, params = name_and_params(value)
@@ -71,8 +74,13 @@ def _resolved(value: Any, named: Callable[[str, dict[str, Any]], Any]) -> Any:
     return construct(found, params, named) if inspect.isclass(found) else found
 
 
-def construct(kind: type, options: dict[str, Any], named: Callable[[str, dict[str, Any]], Any]) -> Any:
-    """An estimator with checked parameters. `named` makes the classifiers that they name."""
+def construct(
+    kind: type, options: dict[str, Any], named: Callable[[str, dict[str, Any]], Any], numbering: Numbering | None = None
+) -> Any:
+    """An estimator with checked parameters. `named` makes the classifiers that they name.
+
+    With a `numbering`, the parameters that are keyed by class get the numbers that the estimator will see.
+    """
     settle_annotations(kind)
     check_names(kind, options)
     resolved = {}
@@ -80,18 +88,24 @@ def construct(kind: type, options: dict[str, Any], named: Callable[[str, dict[st
         with under(key):
             wants_one = key in ("estimator", "classifier", "base_classifier") and isinstance(value, str)
             resolved[key] = _resolved({"name": value} if wants_one else value, named)
+    if numbering and not hasattr(kind, "set_params"):
+        resolved = numbering.params(resolved)
     try:
         estimator = kind(**resolved)
         if hasattr(estimator, "_parameter_constraints"):
             estimator._validate_params()
     except Exception as error:
         raise InputError(f"{error}", *(key for key in options if f"'{key}'" in str(error))) from None
-    return estimator
+    return numbering.estimator(estimator) if numbering else estimator
+
+
+def takes_sparse(estimator: Any) -> bool:
+    return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
 
 
 def own_copy(estimator: Any, X: Matrix) -> Matrix:
     """A copy that foreign code may alter; sparse only for an estimator that says it takes sparse input."""
-    if sparse.issparse(X) and hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse:
+    if sparse.issparse(X) and takes_sparse(estimator):
         # LinearSVC and the forests refuse 64-bit indices, so they are narrowed wherever they fit.
         index_type = sparse.get_index_dtype(maxval=max(X.nnz, *X.shape))
         return sparse.csr_array((X.data.copy(), X.indices.astype(index_type), X.indptr.astype(index_type)), X.shape)

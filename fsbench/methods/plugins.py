@@ -3,47 +3,30 @@
 A config can run the code in a local file that it names. It can call nothing else but estimator classes.
 """
 
-import hashlib
 import inspect
 import re
 import sys
-import sysconfig
 import traceback
-from functools import cache
-from importlib import import_module, invalidate_caches, metadata
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
+from importlib import import_module, metadata
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from fsbench.errors import InputError, unknown
-from fsbench.methods.imports import Imports, imports_of
+from fsbench.methods import loader
+from fsbench.methods.base import Method
+from fsbench.methods.imports import is_library, is_users
+from fsbench.methods.loader import Plugin
 
 LOCAL = re.compile(r"(.+\.py):(\w+)")
 IMPORTED = re.compile(r"([A-Za-z_]\w*(?:\.\w+)*):(\w+)")
-_LIBRARIES = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")]
 
-
-class Loaded(NamedTuple):
-    module: ModuleType
-    digests: dict[Path, str]
-    """Of the plugin file, and of each local module that it imports, directly or not."""
-    imports: Imports
-    roots: list[Path]
-    """Its folder, and any that it puts on the import path."""
-
-
-_loaded: dict[Path, Loaded] = {}
+_loaded: dict[Path, Plugin] = {}
 relocated: dict[str, str] = {}
 """On a cluster's worker, where its copy of each local file is."""
-
-
-_frozen = False
-
-
-def freeze() -> None:
-    """In a worker: keep the code that the run started with, since results are cached under its digest."""
-    global _frozen
-    _frozen = True
 
 
 def is_reference(value: object) -> bool:
@@ -55,8 +38,21 @@ def local_file(reference: str) -> Path | None:
     return Path(relocated.get(match[1], match[1])).expanduser().resolve() if match else None
 
 
-def is_library(file: Path) -> bool:
-    return any(file.is_relative_to(folder) for folder in _LIBRARIES)
+def is_editable(reference: str) -> bool:
+    """Whether a method that has been loaded is the user's own code, and not an installed library's."""
+    home = getattr(sys.modules.get(reference.partition(":")[0]), "__file__", None)
+    return bool(LOCAL.fullmatch(reference) or (home and is_users(Path(home))))
+
+
+def references(value: Any) -> Iterator[str]:
+    """The references anywhere in a method's parameters."""
+    if isinstance(value, Method):
+        value = value.params()
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from references(item)
+    elif is_reference(value):
+        yield value
 
 
 @cache
@@ -64,63 +60,69 @@ def entry_points(group: str) -> dict[str, str]:
     return {point.name: point.value for point in metadata.entry_points(group=group)}
 
 
-def _digests(files: Any) -> dict[Path, str]:
-    return {file: hashlib.sha256(file.read_bytes()).hexdigest() for file in files if file.is_file()}
+def pin(code: dict[Path, bytes]) -> None:
+    """In a worker: run this code, under whose digests the results are cached, whatever the files hold by now."""
+    _loaded.clear()
+    loader.pinned.update({Path(relocated.get(str(file), file)).resolve(): text for file, text in code.items()})
 
 
-def sources(file: Path) -> Loaded:
-    _load_file(file)
-    return _loaded[file]
+def forget_edited() -> None:
+    """Have the plugins that were edited loaded again, as a notebook needs. Nothing calls this during a run."""
+    for file, plugin in list(_loaded.items()):
+        if plugin not in loader.active and plugin.is_edited():
+            del _loaded[file]
 
 
 def where(error: BaseException) -> str:
     """The last line of the user's own code that an error passed through, if any."""
-    own = {str(file) for loaded in _loaded.values() for file in loaded.digests}
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in own]
+    own = {file for plugin in _loaded.values() for file in plugin.texts}
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).resolve() in own]
     return f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
 
 
-def _prefer(roots: list[Path], local: dict[str, Path], stale: bool) -> None:
-    """Make imports find these modules, and not an older version or another plugin's of the same name."""
-    front = list(map(str, roots))
-    sys.path[:] = [*front, *(entry for entry in sys.path if entry not in front)]
-    for top, root in local.items():
-        module = sys.modules.get(top)
-        home = getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), "")
-        if home and not is_library(Path(home)) and (stale or root not in Path(home).parents[:2]):
-            for name in [name for name in sys.modules if name.partition(".")[0] == top]:
-                del sys.modules[name]
-
-
-def _load_file(file: Path) -> ModuleType:
-    """Run the file once, and again after any edit to it or to its local modules, as in a notebook."""
-    if (known := _loaded.get(file)) and (_frozen or _digests(known.digests) == known.digests):
-        _prefer(known.roots, known.imports.local, stale=False)
-        return known.module
-    if not file.is_file():
+def plugin_at(file: Path) -> Plugin:
+    """The plugin in a file, which is run the first time."""
+    if file in _loaded:
+        return _loaded[file]
+    if loader.current_text(file) is None:
         raise InputError(f"{file}: {unknown('file', file.name, (other.name for other in file.parent.glob('*.py')))}")
     if is_library(file):
         raise InputError(f"{file} belongs to a library. Name an estimator class in it as package.module:Class.")
-    module = ModuleType(f"fsbench_plugin_{hashlib.sha256(bytes(file)).hexdigest()[:12]}")
-    module.__file__, sys.modules[module.__name__] = str(file), module
-    sys.dont_write_bytecode = True  # a cached module is checked only to the second, so it could hide an edit
-    invalidate_caches()
-
-    def record(roots: list[Path]) -> Loaded:
-        imports = imports_of(file, roots)
-        _loaded[file] = Loaded(module, _digests(imports.files), imports, roots)
-        return _loaded[file]
-
+    _loaded[file] = plugin = Plugin(file)
     try:
-        _prefer(roots := known.roots if known else [file.parent], record(roots).imports.local, stale=True)
-        before = set(sys.path)
-        exec(compile(file.read_bytes(), str(file), "exec"), vars(module))
-        record([*(Path(entry).resolve() for entry in sys.path if entry not in before), *roots])  # it may add folders
-    except (Exception, SystemExit) as error:
+        plugin.load()
+    except BaseException as error:
         message = f"{file} does not run: {type(error).__name__}: {error}{where(error)}. Mend it there."
-        _loaded.pop(file, None)
+        del _loaded[file]
+        if isinstance(error, KeyboardInterrupt):
+            raise
         raise InputError(message) from None
-    return module
+    return plugin
+
+
+def plugins_of(value: Any) -> list[Plugin]:
+    """The local files that a method names, at any depth."""
+    return [plugin_at(file) for file in dict.fromkeys(map(local_file, references(value))) if file]
+
+
+@contextmanager
+def running(value: Any) -> Iterator[None]:
+    """For the while, the local files that a method names can import the modules beside them."""
+    with ExitStack() as stack:
+        for plugin in reversed(plugins_of(value)):
+            stack.enter_context(plugin.running())
+        yield
+
+
+def _call_within(named: list[str], function: Callable[..., Any], *arguments: Any) -> Any:
+    with running(named):
+        return function(*arguments)
+
+
+def bound[Value](method: Method, function: Callable[..., Value]) -> Callable[..., Value]:
+    """What a method has fitted, such as a model, made to run as the method's own code does."""
+    named = list(filter(LOCAL.fullmatch, references(method)))
+    return partial(_call_within, named, function) if named else function
 
 
 def _import(name: str) -> ModuleType:
@@ -142,13 +144,12 @@ def load_reference(reference: str, trusted: bool = False) -> Any:
     if match is None:
         raise InputError(f"write '{reference}' as file.py:name or package.module:Class.")
     file, name = local_file(reference), match[2]
-    module = _load_file(file) if file else _import(match[1])
+    module = plugin_at(file).module if file else _import(match[1])
     if not hasattr(module, name):
         public = (key for key, value in vars(module).items() if callable(value) and key[0] != "_")
         raise InputError(f"{match[1]}: {unknown('function or class', name, public)}")
     found = getattr(module, name)
-    home = getattr(sys.modules.get(getattr(found, "__module__", "")), "__file__", None)
-    own = file is not None and home is not None and Path(home) in sources(file).digests
+    own = file is not None and getattr(found, "__module__", "") in (module.__name__, *plugin_at(file).modules)
     if inspect.isclass(found):
         if hasattr(found, "fit") and (own or hasattr(found, "get_params")):
             return found

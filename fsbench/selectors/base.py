@@ -125,16 +125,17 @@ class Selector(SelectorMixin, Method):
         columns = self.tie_order(train.width)
         return columns[~train.constant[columns]], columns[train.constant[columns]]
 
-    def rank(self, scores: Floats, train: Training) -> Selection:
-        """All columns by descending score. Constant ones come last, except as Weka does it."""
+    def rank(self, scores: Floats, train: Training, last: Bools | None = None) -> Selection:
+        """All columns by descending score. Constant ones, or those in `last`, come last, except as Weka does it."""
+        last = train.constant if last is None else last
         keys = np.where(np.isnan(scores), -np.inf, scores)
         if self.ties == "weka":
             return Selection(weka_ranking(keys), scores)
         order = np.argsort(keys)[::-1].copy()
-        if (keys[order[1:]] < keys[order[:-1]]).all() and not train.constant.any():  # no ties, as is usual
+        if (keys[order[1:]] < keys[order[:-1]]).all() and not last.any():  # no ties, as is usual
             return Selection(order, scores)
         columns = self.tie_order(train.width)
-        return Selection(columns[np.lexsort((-keys[columns], train.constant[columns]))], scores)
+        return Selection(columns[np.lexsort((-keys[columns], last[columns]))], scores)
 
     def check_data(self, data: Training) -> None:
         self.size_limit(data.width)

@@ -7,17 +7,18 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from scipy import sparse
 
-from fsbench.arrays import Floats, Ints
+from fsbench.arrays import Bools, Floats, Ints
 from fsbench.classifiers.base import Classifier
 from fsbench.classifiers.build import ClassifierLike, single_label
 from fsbench.classifiers.scikit import ScikitClassifier
-from fsbench.data.preparation import one_hot
+from fsbench.data.preparation import blank, one_hot
 from fsbench.data.training import Training, dense
 from fsbench.errors import InputError, under
-from fsbench.methods.foreign import own_copy
+from fsbench.methods import plugins
+from fsbench.methods.missing import call_with_missing, gets_missing, takes_missing
 from fsbench.parameters import Count
 from fsbench.registry import ANY_TASK, Task
-from fsbench.selectors.base import Scorer, Size, resolve_size, selector
+from fsbench.selectors.base import Scorer, Selection, Size, resolve_size, selector
 from fsbench.selectors.scatter import encoded, per_feature
 from fsbench.selectors.shrinking_svm import LARGEST, ShrinkingSVM
 
@@ -44,11 +45,15 @@ class TreeImportance(Scorer):
         return getattr(ensemble, name)(self.n_trees, max_features="sqrt", random_state=seed)
 
     def score_columns(self, train: Training) -> Floats:
-        if train.constant.all():
+        if blank(train).all():
             return np.zeros(train.width)
         forest = self.estimator(train.task)
-        forest.fit(own_copy(forest, encoded(train)), train.y)
+        with_gaps = one_hot(train).with_gaps(train.matrix) if gets_missing(forest, train) else None
+        call_with_missing(lambda X: forest.fit(X, train.y), forest, with_gaps, partial(encoded, train))
         return per_feature(train, forest.feature_importances_)
+
+    def pick(self, train: Training, size: int) -> Selection:
+        return self.rank(self.score_columns(train), train, last=blank(train))
 
 
 @selector("rfe", cite="guyon2002", fidelity="verified", aliases=("svm_rfe",))
@@ -74,11 +79,18 @@ class RFE(Scorer):
         if not isinstance(self.parts()[0], ScikitClassifier):
             raise _unweighted()
 
+    def _useless(self, train: Training) -> Bools:
+        classifier: Any = self.parts()[0]
+        return blank(train) if not train.complete and takes_missing(classifier.estimator()) else train.constant
+
+    def pick(self, train: Training, size: int) -> Selection:
+        return self.rank(self.score_columns(train), train, last=self._useless(train))
+
     def score_columns(self, train: Training) -> Floats:
         if np.count_nonzero(train.class_sizes) < 2:
             return np.zeros(train.width)
         weigh, scores = self._weigher(train), np.zeros(train.width)
-        places, left = np.argsort(self.tie_order(train.width)), np.flatnonzero(~train.constant)
+        places, left = np.argsort(self.tie_order(train.width)), np.flatnonzero(~self._useless(train))
         while len(left):
             weights = weigh(left) if len(left) > 1 else np.zeros(1)
             count = self.step if isinstance(self.step, int | np.integer) else resolve_size(self.step, len(left))
@@ -101,9 +113,13 @@ def _svm_weights(svm: ShrinkingSVM, train: Training, features: Ints) -> Floats:
     return np.bincount(source[wanted[source]], svm.squared_weights(wanted[source]))[features].astype(float)
 
 
-def _fitted_weights(classifier: Classifier, train: Training, features: Ints) -> Floats:
+def _fitted_weights(classifier: Any, train: Training, features: Ints) -> Floats:
     part = train.with_columns(features)
-    estimator: Any = getattr(classifier.learn(part), "estimator", None)
+    with plugins.running(classifier):
+        return _weights_of(getattr(classifier.fitted(part), "estimator", None), part)
+
+
+def _weights_of(estimator: Any, part: Training) -> Floats:
     if hasattr(estimator, "coef_"):
         return per_feature(part, (np.atleast_2d(dense(estimator.coef_)) ** 2).sum(axis=0))
     if hasattr(estimator, "feature_importances_"):
