@@ -26,7 +26,7 @@ from fsbench.methods import plugins
 from fsbench.methods.bibliography import BIBLIOGRAPHY
 from fsbench.methods.by_class import Numbering
 from fsbench.methods.foreign import Adopted, construct, seeded
-from fsbench.methods.missing import call_with_missing, gets_missing
+from fsbench.methods.missing import call_with_missing, gets_missing, takes_missing
 from fsbench.registry import ANY_TASK, MULTILABEL, SINGLE, Task
 
 
@@ -123,6 +123,9 @@ class ScikitClassifier(Classifier):
         super().check()
         if role := _other_role(estimator := self.estimator()):
             raise _not_a_classifier(type(estimator).__name__, role)
+
+    def learns_from_gaps(self) -> bool:
+        return takes_missing(self.estimator())
 
     def check_classes(self, data: Training) -> None:
         self.estimator(Numbering.of(data))

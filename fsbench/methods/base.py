@@ -76,6 +76,10 @@ class Method(_Parameters):
         """The methods that this one is made of."""
         return ()
 
+    def learns_from_gaps(self) -> bool:
+        """Whether it, or a model inside it, can learn from where values are missing."""
+        return any(part.learns_from_gaps() for part in self.parts())
+
     def params(self) -> dict[str, Any]:
         return {own.name: getattr(self, own.name) for own in fields(self)}  # type: ignore[arg-type]
 

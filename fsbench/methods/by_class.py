@@ -146,12 +146,12 @@ class Numbering:
         if isinstance(given, type) or not (hasattr(given, "get_params") and hasattr(given, "set_params")):
             return estimator
         binary = type(given).__name__ in _MAKE_BINARY_PROBLEMS and len(self.classes) > 2
-        params = given.get_params(deep=False)
-        for name in parameters_of(type(given)).keys() & params.keys() & set(_ONE_CLASS):
-            if (
-                params[name] is parameters_of(type(given))[name].default
-            ):  # as in pos_label=1, which the user never wrote
-                del params[name]
+        kind: Any = type(given)
+        # A default such as pos_label=1 is nothing that the user wrote.
+        defaults = {name: p.default for name, p in parameters_of(kind).items() if name in _ONE_CLASS}
+        params = {
+            name: value for name, value in given.get_params(deep=False).items() if value is not defaults.get(name)
+        }
         changed = (Numbering((0, 1), {0: 0, 1: 1}) if binary else self)._changed(params)
         if params.get("strategy") == "constant" and hasattr(given, "predict") and self.labels is None:
             changed["constant"] = self.numbers.get(self._position("constant", params.get("constant")), -1)

@@ -60,7 +60,7 @@ def _files(root: Path, parts: list[str]) -> list[Path]:
 
 def imports_of(file: Path, folders: list[str], read: Callable[[Path], bytes]) -> Imports:
     """A module is local if it lies under one of `folders`."""
-    roots = [root for folder in folders if not is_library(root := Path(folder).resolve())]
+    roots = [Path(folder).resolve() for folder in folders if not is_library(Path(folder).resolve())]
     found, pending = Imports({file}, set()), [file]
     while pending:
         for level, parts in _names(current := pending.pop(), read(current)):

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import numpy as np
@@ -90,6 +90,6 @@ def call_with_missing[Value](
         if not np.isnan(with_gaps.data if sparse.issparse(with_gaps) else with_gaps).any():
             return call(own_copy(estimator, with_gaps)), True
         rows = own_copy(estimator, with_gaps if _libraries(estimator) & _BOOSTERS else dense(with_gaps))
-        with suppress(ValueError):
+        with nullcontext() if hasattr(estimator, "allow_nan") else suppress(ValueError):
             return call(rows), True
     return call(own_copy(estimator, imputed())), False

@@ -93,6 +93,8 @@ class Reader:
         if not isinstance(given, Mapping | pd.Series):
             return None
         series = pd.Series(given).infer_objects()
+        if series.index.isin(self.names).any():  # the others are columns that it added, such as random probes
+            series = series[series.index.isin(self.names)]
         counts = isinstance(given, pd.Series) and series.index.equals(pd.RangeIndex(len(series)))
         if counts and (series.dtype.kind != "f" or len(series) >= self.width):
             return None
@@ -186,7 +188,7 @@ class Reader:
         tied_ranks = len(values) == self.width > len(rest) >= 4 and np.array_equal(rest, np.arange(len(rest)) + 2)
         if self.width > 1 and (self._could_be_columns(values) or tied_ranks):
             raise InputError(
-                f"{self.who} gave {reprlib.repr(values.tolist())}, which is ambiguous. Say what it is "
+                f"{self.who} gave what may be column numbers, ranks or scores, which is ambiguous. Say what it is "
                 f"{HOW_TO_DECLARE.format('order')}: `returns: order` for column numbers from 0, best first, "
                 "`returns: order1` for those from 1, or `returns: scores`. If it gives ranks, return their negatives."
             )

@@ -10,6 +10,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from fsbench.arrays import Bools, Floats, Ints, Matrix
+from fsbench.data.preparation import blank
 from fsbench.data.training import Training, take_columns
 from fsbench.errors import InputError
 from fsbench.methods.base import Method
@@ -120,14 +121,19 @@ class Selector(SelectorMixin, Method):
         """The columns in the order in which they win ties."""
         return self.generator("ties").permutation(width) if self.ties == "random" else np.arange(width)
 
+    def constant(self, train: Training) -> Bools:
+        """The columns that do not vary. To a method that learns from gaps, a column with one value and gaps does."""
+        matters = not train.complete and (train.constant & train.incomplete).any()
+        return blank(train) if matters and self.learns_from_gaps() else train.constant
+
     def varying_and_constant(self, train: Training) -> tuple[Ints, Ints]:
         """The two kinds of column, each in `tie_order`."""
-        columns = self.tie_order(train.width)
-        return columns[~train.constant[columns]], columns[train.constant[columns]]
+        columns, constant = self.tie_order(train.width), self.constant(train)
+        return columns[~constant[columns]], columns[constant[columns]]
 
     def rank(self, scores: Floats, train: Training, last: Bools | None = None) -> Selection:
         """All columns by descending score. Constant ones, or those in `last`, come last, except as Weka does it."""
-        last = train.constant if last is None else last
+        last = self.constant(train) if last is None else last
         keys = np.where(np.isnan(scores), -np.inf, scores)
         if self.ties == "weka":
             return Selection(weka_ranking(keys), scores)

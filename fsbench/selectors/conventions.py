@@ -36,6 +36,7 @@ _SCORES = (
     "ranking_",
     "coef_",
     "feature_performance_",
+    "performance_drifts_",
     "information_values_",
     "relevance_",
 )
@@ -70,9 +71,10 @@ def size_parameter(target: Any) -> str | None:
 @cache
 def chooses_subset(target: Any) -> bool:
     """Whether a class keeps some columns and rejects the rest. A plan must know before any fit, so its code is read."""
+    names = parameters_of(target).keys()
     if not inspect.isclass(target):
         return False
-    if hasattr(target, "get_support") or not parameters_of(target).keys().isdisjoint(_BEST_SUBSET_SIZES):
+    if hasattr(target, "get_support") or not names.isdisjoint(_BEST_SUBSET_SIZES):
         return True
     methods = (
         inspect.unwrap(member)
@@ -113,6 +115,9 @@ def read_estimator(estimator: Any, width: int, form: Form | None) -> Answer:
         raise InputError(f"after `fit`, {kind} must have `scores_` (one for each column) or `get_support()`.")
     if form == "mask" and subset.columns is None and scored.columns is None:
         return first(_SCORES)[2].read(scored.scores, form)
+    if scored.scores is not None and np.shape(history := getattr(estimator, "importance_history_", ()))[1:] == (width,):
+        # Boruta gives the rank 1 to all that it confirms, so their importances decide among them.
+        scored = Answer(scored.scores + np.nansum(history, axis=0).argsort().argsort() / width)
     return scored if subset.columns is None else Answer(scored.scores, subset.columns)
 
 
@@ -127,7 +132,7 @@ def _scores(name: str | None, value: Any, reader: Reader, form: Form | None, bes
         return Answer()
     if name == "coef_":  # a column with no weight is not in the model
         weights = np.atleast_2d(dense(value))
-        scores = reader.scores(np.linalg.norm(weights, axis=0 if weights.shape[1] == reader.width else 1)).scores
+        scores: Any = reader.scores(np.linalg.norm(weights, axis=0 if weights.shape[1] == reader.width else 1)).scores
         return Answer(scores, None if form == "scores" or np.all(scores) else np.flatnonzero(scores))
     if name == "ranking_" and beside_subset and np.shape(value) != (reader.width,):
         return Answer()

@@ -7,18 +7,18 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from scipy import sparse
 
-from fsbench.arrays import Bools, Floats, Ints
+from fsbench.arrays import Floats, Ints
 from fsbench.classifiers.base import Classifier
 from fsbench.classifiers.build import ClassifierLike, single_label
 from fsbench.classifiers.scikit import ScikitClassifier
-from fsbench.data.preparation import blank, one_hot
+from fsbench.data.preparation import one_hot
 from fsbench.data.training import Training, dense
 from fsbench.errors import InputError, under
 from fsbench.methods import plugins
-from fsbench.methods.missing import call_with_missing, gets_missing, takes_missing
+from fsbench.methods.missing import call_with_missing, gets_missing
 from fsbench.parameters import Count
 from fsbench.registry import ANY_TASK, Task
-from fsbench.selectors.base import Scorer, Selection, Size, resolve_size, selector
+from fsbench.selectors.base import Scorer, Size, resolve_size, selector
 from fsbench.selectors.scatter import encoded, per_feature
 from fsbench.selectors.shrinking_svm import LARGEST, ShrinkingSVM
 
@@ -45,15 +45,15 @@ class TreeImportance(Scorer):
         return getattr(ensemble, name)(self.n_trees, max_features="sqrt", random_state=seed)
 
     def score_columns(self, train: Training) -> Floats:
-        if blank(train).all():
+        if self.constant(train).all():
             return np.zeros(train.width)
         forest = self.estimator(train.task)
         with_gaps = one_hot(train).with_gaps(train.matrix) if gets_missing(forest, train) else None
         call_with_missing(lambda X: forest.fit(X, train.y), forest, with_gaps, partial(encoded, train))
         return per_feature(train, forest.feature_importances_)
 
-    def pick(self, train: Training, size: int) -> Selection:
-        return self.rank(self.score_columns(train), train, last=blank(train))
+    def learns_from_gaps(self) -> bool:
+        return True
 
 
 @selector("rfe", cite="guyon2002", fidelity="verified", aliases=("svm_rfe",))
@@ -79,18 +79,11 @@ class RFE(Scorer):
         if not isinstance(self.parts()[0], ScikitClassifier):
             raise _unweighted()
 
-    def _useless(self, train: Training) -> Bools:
-        classifier: Any = self.parts()[0]
-        return blank(train) if not train.complete and takes_missing(classifier.estimator()) else train.constant
-
-    def pick(self, train: Training, size: int) -> Selection:
-        return self.rank(self.score_columns(train), train, last=self._useless(train))
-
     def score_columns(self, train: Training) -> Floats:
         if np.count_nonzero(train.class_sizes) < 2:
             return np.zeros(train.width)
         weigh, scores = self._weigher(train), np.zeros(train.width)
-        places, left = np.argsort(self.tie_order(train.width)), np.flatnonzero(~self._useless(train))
+        places, left = np.argsort(self.tie_order(train.width)), np.flatnonzero(~self.constant(train))
         while len(left):
             weights = weigh(left) if len(left) > 1 else np.zeros(1)
             count = self.step if isinstance(self.step, int | np.integer) else resolve_size(self.step, len(left))
