@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import compose, ensemble, impute, linear_model, naive_bayes, neighbors, pipeline, preprocessing, svm, tree
@@ -182,6 +183,10 @@ def test_short_names_impute_and_encode_from_the_training_rows(name, theirs):
     encode = compose.make_column_transformer(
         (impute.SimpleImputer(), slice(3)), (nominal, ["f4"]), remainder=impute.SimpleImputer()
     )
+    if name in ("cart", "random_forest"):  # they take missing values, so a gap in f4 is one in each of its columns
+        indicators = pd.get_dummies(frame.f4, dtype=float).mask(frame.f4.isna())
+        table = np.column_stack([frame.iloc[:, :3], indicators, frame.iloc[:, 4:]])
+        encode = preprocessing.FunctionTransformer(lambda rows: table[rows.index])
     expected = pipeline.make_pipeline(encode, theirs).fit(frame[:120], y[:120]).predict(frame[120:])
     np.testing.assert_array_equal(make_classifier(name).fit(frame[:120], y[:120]).predict(frame[120:]), expected)
 

@@ -14,7 +14,8 @@ import numpy as np, pandas as pd
 def spread(X): return X.std(axis=0)
 def order(X): return np.argsort(-spread(X))
 def top(X, k): return np.isin(np.arange(X.shape[1]), order(X)[:k])
-def named(X, first=0): return pd.Series(spread(X), [f"x{j + first}" for j in range(X.shape[1])]).sort_values(ascending=False)
+def named(X, first=0):
+    return pd.Series(spread(X), [f"x{j + first}" for j in range(X.shape[1])]).sort_values(ascending=False)
 """
 CLASSES = """
 class Boruta:
