@@ -18,6 +18,7 @@ selectors:
 classifiers: [{name: knn, params: {n_neighbors: 3}}]
 metrics: [accuracy]
 scale: none
+ties: first  # the figures are compared with published ones, and the tools of that time take the earlier row
 validation: {method: kfold, folds: 3, repeats: 10}
 
 expected:

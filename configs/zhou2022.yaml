@@ -26,6 +26,7 @@ selectors:
 n_features: 30
 classifiers: [mlknn]
 metrics: [hamming_loss, ranking_loss, average_precision, micro_f1]
+ties: random  # no published figure is at stake, so neither the order of the rows nor that of the columns has a say
 validation: {method: kfold, folds: 3}
 stability: {method: subsample, resamples: 6, measures: [tanimoto, nogueira]}
 report: {baseline: random, timings: true}
