@@ -81,6 +81,7 @@ class Recoding:
             y=np.searchsorted(kept, train.y) if train.task == "single" else np.take(train.y, kept, axis=1),
             n_classes=len(kept),
             classes=train.classes and tuple(train.classes[number] for number in kept),
+            all_classes=train.classes,
         )
 
     def value_names(self, names: list[tuple[str, ...] | None]) -> list[tuple[str, ...] | None]:

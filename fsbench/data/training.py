@@ -75,6 +75,8 @@ class Training:
     """With a label hierarchy, each label's parent; -1 at the top."""
     classes: tuple[Any, ...] | None = None
     """The classes or labels as the user wrote them, in the order of their numbers. None for a derived problem."""
+    all_classes: tuple[Any, ...] | None = None
+    """Set if the data set has classes that these rows lack. It serves only for parameters such as `class_weight`."""
     ties_by_position: bool = False
     """Whether the earlier of two equally near rows wins, as `ties: first` and `ties: weka` ask."""
     declared: Declared | None = None
@@ -173,7 +175,9 @@ class Training:
 
     def with_classes(self, y: Ints, n_classes: int) -> Training:
         """The same rows with a class for each, as when a multi-label problem is transformed."""
-        problem = replace(self, y=np.array(y, dtype=np.int64), n_classes=n_classes, parents=None, classes=None)
+        problem = replace(
+            self, y=np.array(y, dtype=np.int64), n_classes=n_classes, parents=None, classes=None, all_classes=None
+        )
         object.__setattr__(problem, "origin", self.origin or self)
         return problem
 

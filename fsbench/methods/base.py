@@ -59,8 +59,8 @@ class Method(_Parameters):
 
     def check(self) -> None:
         """Raise InputError if the parameters are invalid. A subclass adds what annotations cannot say."""
-        accepted = parameters_of(type(self))  # a subclass with its own `__init__` may take only some of them
-        check_parameters(type(self), {name: value for name, value in self.params().items() if name in accepted})
+        kind: Any = type(self)  # a subclass with its own `__init__` may take only some of the parameters
+        check_parameters(kind, {name: value for name, value in self.params().items() if name in parameters_of(kind)})
         for part in self.parts():
             part.check()
 

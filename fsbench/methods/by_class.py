@@ -58,9 +58,9 @@ class Numbering:
         classes = train.classes or range(train.n_classes)
         if train.task == "multilabel":
             return cls((0, 1), {0: 0, 1: 1}, labels=classes)
-        present = np.flatnonzero(train.class_sizes).tolist()
-        numbers = {position: number if gapless else position for number, position in enumerate(present)}
-        return cls(classes, numbers, named=train.classes is not None or train.n_classes <= 2)
+        written, present = train.all_classes or classes, np.flatnonzero(train.class_sizes).tolist()
+        numbers = {written.index(classes[own]): rank if gapless else own for rank, own in enumerate(present)}
+        return cls(written, numbers, named=train.classes is not None or train.n_classes <= 2)
 
     def _find(self, key: Any) -> int | None:
         """A file's classes are text, whereas YAML reads the key 1 as a number and `true` as a truth value."""

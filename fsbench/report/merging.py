@@ -1,6 +1,8 @@
 """Several runs' records as one, if they can be compared."""
 
 import copy
+import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,18 @@ from fsbench.report.stored import read_folder
 _CELL = ("check", "dataset", "selector", "n_features", "classifier", "metric", "measure", "quantity")
 
 
+def _as_written(label: str, sources: list[dict[str, str]], entries: list[dict[str, Any]]) -> set[str]:
+    """The methods behind a label, and the parameters that the config gives them. A grid's values are in the label."""
+    written = {Path(source["name"]).name for source in sources}
+    for entry in entries:
+        if label.partition("(")[0] == (own := entry["label"] or entry["name"]) or label == own:
+            for part in (entry, *(entry.get("steps") or ())):
+                params = part["params"] | {"threshold": part.get("threshold")}
+                fixed = (key for key, value in params.items() if value is not None and f"{key}=" not in label)
+                written |= {f"{key}={json.dumps(params[key], sort_keys=True)}" for key in fixed}
+    return {re.sub(r'"[^"]*/([^"/]*\.py:)', r'"\1', text) for text in written}  # a plugin's folder may differ
+
+
 def _settings(run: dict[str, Any]) -> dict[str, Any]:
     """What must agree between two runs, by the words with which a refusal names it."""
     config = run["config"]
@@ -22,7 +36,13 @@ def _settings(run: dict[str, Any]) -> dict[str, Any]:
         settings |= {f"the resamples of '{name}'": about["resamples_sha256"]} if about["resamples_sha256"] else {}
     if config["stability"]:
         settings["`stability`"] = config["stability"] | {"measures": None}
-    settings |= {f"what '{label}' means": meaning for label, meaning in (run["methods"] | run["metrics"]).items()}
+    # A method's fingerprint covers its defaults and its code, but only one release's fingerprints can be compared.
+    release = run["versions"]["fsbench"]
+    settings |= {f"what '{label}' means in fsbench {release}": meaning for label, meaning in run["methods"].items()}
+    settings |= {f"what the metric '{label}' means": meaning for label, meaning in run["metrics"].items()}
+    for key in ("selectors", "classifiers"):
+        for label, sources in run[key].items():
+            settings[f"what the {key[:-1]} '{label}' means"] = _as_written(label, sources, config[key] or [])
     return settings
 
 

@@ -14,6 +14,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from support import planted
 
 import fsbench
 from fsbench import InputError, make_classifier, make_selector
@@ -91,3 +92,17 @@ def test_a_key_that_names_no_class_is_refused_before_the_run(config, place):
     entry = model if place == "classifiers" else {"name": "rfe", "params": {"classifier": model}}
     with pytest.raises(InputError, match=r"'1', which is not a class.*'Mine'"):
         fsbench.run(config(**{place: [entry]}))
+
+
+def test_a_weight_may_name_a_class_that_a_folds_training_rows_lack(config):
+    X, y = planted(61, classes=2)
+    table = (
+        pd.DataFrame(X)
+        .add_prefix("f")
+        .assign(y=np.where(np.arange(61) == 0, "a rare one", np.array(["ill", "well"])[y]))
+    )
+    table.to_csv("t.csv", index=False)
+    weights = {"a rare one": 1, "ill": 1, "well": 1e6}
+    keys = {"classifiers": [{"name": "logistic_regression", "params": {"class_weight": weights}}], "predictions": True}
+    results = fsbench.run(config(datasets=["t.csv"], selectors=[{"name": "variance", "n_features": 1}], **keys))
+    assert not results.failed and set(results.predictions.query("predicted == 1")["class"]) == {"well"}

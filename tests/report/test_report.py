@@ -1,5 +1,6 @@
 import csv
 import html
+import json
 import re
 import shutil
 import subprocess
@@ -166,3 +167,18 @@ def test_the_audit_shows_the_leak_and_nothing_else_does(config):
     assert checks["shuffled_labels", "ionosphere"] < 0.68 < 0.8 < honest["ionosphere"]
     pd.testing.assert_frame_equal(results.scores, fsbench.run(config(**keys)).scores)
     assert "LEAKY" in Path("out/tables/selection-bias.md").read_text(encoding="utf-8")
+
+
+def test_a_folder_of_an_earlier_release_merges_with_a_new_run_unless_a_label_means_something_else(cli):
+    old = REFERENCE / "format-1"
+    config = json.loads((old / "run.json").read_text())["config"]
+    config = {key: config[key] for key in ("datasets", "n_features", "classifiers", "scale", "ties")} | {
+        "validation": {"folds": config["validation"]["folds"]},
+        "stability": {"resamples": config["stability"]["resamples"]},
+    }
+    fsbench.run(config | {"selectors": ["info_gain", "anova_f"]}, out="new", figures=False)
+    assert cli("report", old, "new", "--out", "both", "--no-figures").exit_code == 0
+    assert {"all", "info_gain", "anova_f"} <= set(fsbench.load_results("both").summary.selector)
+    other = {"selectors": ["anova_f"], "classifiers": [{"name": "c45", "params": {"confidence": 0.1}}]}
+    fsbench.run(config | other, out="other", figures=False)
+    assert "what the classifier 'c45' means" in cli("report", old, "other", "--out", "no", "--no-figures").stderr
