@@ -35,7 +35,7 @@ METRICS = [
 )
 def test_mlknn(name, scale, figures, catalogued):
     summary = fsbench.run(
-        {"datasets": [catalogued(name)], "selectors": ["all"], "scale": scale, "metrics": METRICS}
+        {"datasets": [catalogued(name)], "selectors": ["all"], "scale": scale, "metrics": METRICS, "ties": "first"}
     ).summary
     assert [f"{value:.4f}" for value in summary["mean"]] == figures.split()
 
