@@ -6,7 +6,7 @@ READY := $(VENV)/.ready
 BUNDLED := zhao2019 hu2008 zhang2020 zhou2022
 DOWNLOADED := zhao2019-full zhang2020-full
 
-.PHONY: reproduce reproduce-all check check-all test test-slow lint bench
+.PHONY: reproduce reproduce-all check check-all test test-slow index lint bench
 
 reproduce: $(READY)  ## Run the published experiments on bundled data, and rewrite results/
 	for name in $(BUNDLED); do $(BIN)/fsbench run $$name || exit; done
@@ -25,6 +25,10 @@ test: $(READY)
 
 test-slow: $(READY)  ## Every method's peak memory and estimator checks, and a cluster's recovery
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m slow
+
+index: $(READY)  ## After adding a method: rewrite the index of methods and docs/methods.md
+	$(BIN)/python tools/update_index.py
+	$(BIN)/python tools/update_methods.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -18,7 +18,7 @@ import fsbench
 from benchmarks import inputs
 from benchmarks.harness import Row, Timed, race
 from fsbench.arrays import Floats, Ints
-from fsbench.methods.inputs import read_training
+from fsbench.estimator.inputs import read_training
 
 SIZES = range(1, 51)
 SAMPLED = (13, 38)

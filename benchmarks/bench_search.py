@@ -50,7 +50,7 @@ def compare(work: str, data: Input, method: Any, peers: dict[str, Peer], target:
     # A little noise keeps distances and scores from tying, which each tool settles in its own way.
     X, y = data.dense[:, :COLUMNS], data.y
     X = X + np.random.default_rng(0).normal(0, 1e-4, X.shape)
-    part = method.but(n_features=PICKS).fit(X, y)  # also compiles
+    part = method.with_params(n_features=PICKS).fit(X, y)  # also compiles
     whole = measure(lambda: method.fit(data.X, y).details_)
     # Backward selection ranks all the features, so it evaluates more subsets than a peer that stops at the size.
     timed, needed = (

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import shapes
 from fsbench.classifiers import CLASSIFIERS
-from fsbench.methods.declaration import Declaration
+from fsbench.estimator.declaration import Declaration
 from fsbench.selectors import SELECTORS, Selector
 
 BASE = (150, 30, 4)

@@ -8,9 +8,10 @@ __version__ = "0.3.0"
 # Imported on first use, so that `fsbench --help` does not wait for NumPy.
 _HOMES = {
     "InputError": "fsbench.errors",
-    "load_dataset": "fsbench.data.load",
+    "load_dataset": "fsbench.loading.load",
     "load_results": "fsbench.report.stored",
-    "make_classifier": "fsbench.composites",
+    "make_classifier": "fsbench.classifiers",
+    "make_regressor": "fsbench.regressors",
     "make_selector": "fsbench.composites",
     "run": "fsbench.api",
 }

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from fsbench.processes.server import fork_server
 
 if TYPE_CHECKING:
-    from fsbench.experiment.results import Results
+    from fsbench.execution.results import Results
 
 
 def run(
@@ -25,8 +25,8 @@ def run(
     """
     if scheduler is None:
         fork_server()  # it does its imports while this process does those below
-    from fsbench.experiment.document import load_document
-    from fsbench.experiment.planning import make_plan
+    from fsbench.config.document import load_document
+    from fsbench.config.planning import make_plan
     from fsbench.report import folder
     from fsbench.running import run_plan, save_run
 

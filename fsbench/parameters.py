@@ -6,7 +6,7 @@ import reprlib
 from annotationlib import Format, get_annotations
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, TypeAliasType, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -92,6 +92,8 @@ def _follow(model: type[BaseModel], location: Keys) -> tuple[Keys, type[BaseMode
 
 
 def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, TypeAliasType):
+        return _model_in(annotation.__value__)
     if inspect.isclass(annotation) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(_model_in, get_args(annotation))), None)

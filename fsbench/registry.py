@@ -3,15 +3,9 @@
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from fsbench.errors import InputError, unknown
-
-type Task = Literal["single", "multilabel"]
-SINGLE: tuple[Task, ...] = ("single",)
-MULTILABEL: tuple[Task, ...] = ("multilabel",)
-ANY_TASK: tuple[Task, ...] = ("single", "multilabel")
-TASK_WORDS = {"single": "single-label", "multilabel": "multi-label"}
 
 
 class Named(Protocol):

@@ -7,12 +7,12 @@ from pathlib import Path
 from joblib import cpu_count
 from rich.console import Console
 
+from fsbench.config.plan import Plan
 from fsbench.errors import InputError
-from fsbench.experiment.cache import Cache
-from fsbench.experiment.plan import Plan
-from fsbench.experiment.records import collect
-from fsbench.experiment.results import Results
-from fsbench.experiment.runner import Progress, Runner
+from fsbench.execution.cache import Cache
+from fsbench.execution.records import collect
+from fsbench.execution.results import Results
+from fsbench.execution.runner import Progress, Runner
 from fsbench.report import folder
 from fsbench.report.assembly import Report, assemble
 from fsbench.report.stored import record_files

@@ -4,8 +4,8 @@ from click.testing import CliRunner
 from support import DATA_DIR
 
 from fsbench.cli import commands
-from fsbench.data.load import to_download
-from fsbench.data.source import Source
+from fsbench.loading.load import to_download
+from fsbench.loading.source import Source
 
 
 @pytest.fixture(autouse=True)

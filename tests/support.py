@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fsbench.data.tasks import task_named
+
 REFERENCE = Path(__file__).parent / "reference"
 ROOT = Path(__file__).parent.parent
 DATA_DIR = Path(os.environ["FSBENCH_DATA_DIR"]).resolve() if os.environ.get("FSBENCH_DATA_DIR") else None
@@ -21,6 +23,10 @@ def extra_data(name):
     """A file under FSBENCH_DATA_DIR; the test is skipped without it."""
     found = sorted(DATA_DIR.rglob(name)) if DATA_DIR else []
     return found[0] if found else pytest.skip(f"{name} is not under FSBENCH_DATA_DIR")
+
+
+def task_of(y):
+    return task_named("multilabel" if y.ndim == 2 else "regression" if y.dtype.kind == "f" else "single")
 
 
 def planted(n=200, d=12, classes=2, seed=0):
@@ -38,6 +44,13 @@ def planted_labels(n=200, d=12, seed=0):
     X = rng.normal(size=(n, d))
     signal = X[:, [1, 4, 7]] @ np.array([[1, 0, 0, 0.6], [0, 1, 0, 0.6], [0, 0, 1, 0.6]])
     return X, (signal + 0.3 * rng.normal(size=(n, 4)) > 0.3).astype(int)
+
+
+def planted_quantity(n=200, d=12, seed=0):
+    """A number that follows columns 1, 4 and 7; the rest are noise. It is far from 0 and not on a scale of 1."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, d))
+    return X, 500 + 40 * (X[:, [1, 4, 7]] @ [1, -1, 1] + 0.3 * rng.normal(size=n))
 
 
 def symptoms(n=600, seed=0):

@@ -11,7 +11,7 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils.estimator_checks import check_estimator
-from support import planted, planted_labels, untidy
+from support import planted, planted_labels, planted_quantity, untidy
 
 import fsbench.composites
 import fsbench.selectors
@@ -39,6 +39,7 @@ def cases(*registries):
         for registry in registries
         for declaration in registry
         for task in declaration.tasks
+        if task.supervised  # to a selector, clustering is a fit that does not read y
     ]
 
 
@@ -53,7 +54,7 @@ def make(declaration, **params):
 
 
 def data(task, n=120, d=10, seed=0):
-    return planted(n, d, seed=seed) if task == "single" else planted_labels(n, d, seed=seed)
+    return {"multilabel": planted_labels, "regression": planted_quantity}.get(task, planted)(n, d, seed=seed)
 
 
 def output(method, X):
@@ -169,5 +170,5 @@ def test_every_selector_can_be_imported_as_a_class():
 
 
 def test_an_unknown_citation_says_where_to_add_it():
-    with pytest.raises(LookupError, match=r"`nobody2000: .*` to fsbench/methods/bibliography"):
+    with pytest.raises(LookupError, match=r"`nobody2000: .*` to fsbench/estimator/bibliography"):
         SELECTORS.declare("new", cite="nobody2000", fidelity="published")

@@ -37,7 +37,12 @@ def test_links(page):
 
 def test_the_methods_page_is_current():
     text = (ROOT / "docs/methods.md").read_text(encoding="utf-8")
-    assert runpy.run_path(ROOT / "docs/update_methods.py")["updated"](text) == text, "run docs/update_methods.py"
+    assert runpy.run_path(ROOT / "tools/update_methods.py")["updated"](text) == text, "run `make index`"
+
+
+def test_the_index_of_methods_is_current():
+    text = (ROOT / "fsbench/estimator/index.py").read_text(encoding="utf-8")
+    assert runpy.run_path(ROOT / "tools/update_index.py")["current"]() == text, "run `make index`"
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "configs").glob("*.yaml")))

@@ -12,6 +12,7 @@ from functools import cache
 import numpy as np
 import pytest
 from scipy import sparse
+from support import task_of
 
 from fsbench import make_classifier, make_selector
 from fsbench.classifiers import CLASSIFIERS
@@ -20,9 +21,9 @@ from fsbench.data.training import Training
 from fsbench.errors import InputError
 from fsbench.selectors import SELECTORS, Selector
 from fsbench.selectors.information import codes, nearest
-from fsbench.selectors.regression import graphs
-from fsbench.selectors.regression.design import Design
 from fsbench.selectors.search.engine import CriterionName
+from fsbench.selectors.sparse_linear import graphs
+from fsbench.selectors.sparse_linear.design import Design
 
 LIMIT = 110 * 2**20
 SHAPES = {"sparse": (1200, 16000), "tall": (4000, 5), "sparse and tall": (16000, 1200), "wide": (24, 4000)}
@@ -49,7 +50,11 @@ def rows(n, d, task, dense=False, labels=3):
     X = sparse.csr_array(sparse.hstack([leading, X, rng.integers(3, size=(n, 1))]))
     Y = ((leading > 0) ^ (rng.random((n, labels)) < 0.05)).view(np.uint8)
     y, classes = (Y[:, :2].sum(axis=1, dtype=np.int64), 3) if task == "single" else (Y, labels)
-    return Training(X.toarray() if dense else X, np.append(np.zeros(d - 1, np.int64), 3), y, classes, np.arange(n))
+    if task == "regression":
+        y, classes = leading.sum(axis=1) + 0.1 * rng.normal(size=n), 0
+    return Training(
+        X.toarray() if dense else X, np.append(np.zeros(d - 1, np.int64), 3), y, classes, np.arange(n), task=task_of(y)
+    )
 
 
 @cache
@@ -60,7 +65,7 @@ def shared_rows(shape, task):
 
 def brief(declaration):
     method = declaration.build({key: value for key, value in BRIEF.items() if key in declaration.parameters})
-    return method.but(n_features=2) if isinstance(method, Selector) and not method.sets_own_size else method
+    return method.with_params(n_features=2) if isinstance(method, Selector) and not method.sets_own_size else method
 
 
 def use(method, train):

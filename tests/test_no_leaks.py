@@ -4,37 +4,38 @@
 """
 
 from dataclasses import fields
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import planted, planted_labels
+from support import planted, planted_labels, planted_quantity
 from test_contract import cases, make
 
 import fsbench
 from fsbench.classifiers import CLASSIFIERS
-from fsbench.experiment.document import load_document
-from fsbench.experiment.fold import Fold
-from fsbench.experiment.planning import make_plan
-from fsbench.experiment.stages import Predict, Select, attempt
+from fsbench.config.document import load_document
+from fsbench.config.planning import make_plan
+from fsbench.execution.fold import Fold
+from fsbench.execution.stages import Predict, Select, attempt
 from fsbench.selectors import SELECTORS
 
 N_TRAIN, N_TEST = 60, 24
-TARGETS = {"single": ["kind"], "multilabel": ["l0", "l1", "l2", "l3"]}
+TARGETS = {"single": ["kind"], "multilabel": ["l0", "l1", "l2", "l3"], "regression": ["amount"]}
 
 
 def tables(task, seed=0):
     """Training and test rows with numbers, counts, categories and missing values."""
     rng, n = np.random.default_rng(seed), N_TRAIN + N_TEST
-    X, y = planted(n, 8, classes=3, seed=seed) if task == "single" else planted_labels(n, 8, seed=seed)
+    make_rows = {"single": partial(planted, classes=3), "multilabel": planted_labels, "regression": planted_quantity}
+    X, y = make_rows[task](n, 8, seed=seed)
     table = pd.DataFrame(X.round(3)).add_prefix("f")
     table["f0"] = np.where(X[:, 0] > 0, "high", "low")
     table["f2"] = rng.integers(4, size=n)
     table["f4"] = np.array(["m", "p", "t"])[np.digitize(X[:, 4], np.quantile(X[:, 4], [0.3, 0.7]))]
     for name in ("f0", "f3", "f4"):
         table[name] = table[name].mask(rng.random(n) < 0.06)
-    table[TARGETS[task]] = np.array(["ill", "old", "well"])[y, None] if task == "single" else y
+    table[TARGETS[task]] = np.array(["ill", "old", "well"])[y, None] if task == "single" else y.reshape(n, -1)
     return table[:N_TRAIN], table[N_TRAIN:]
 
 
@@ -43,6 +44,8 @@ def new_categories(train, test, rng):
 
 
 def new_labels(train, test, rng):
+    if "amount" in test:
+        return test.assign(amount=rng.integers(3, size=len(test)) * 1e6)
     if "kind" in test:
         return test.assign(kind=rng.choice(["absent", "mild", "well", "young"], len(test)))
     return test.assign(l0=1, l1=0, l2=rng.integers(2, size=len(test)))
@@ -82,7 +85,7 @@ def changed(train, test, change, seed=0):
 def config_for(folder, train, test, split="given", **keys):
     """`split` is "given" (two files), "file" (one split of one table) or "folds" (that split and its reverse)."""
     folder.mkdir(exist_ok=True)
-    entry = {"path": str(folder / "t.csv"), "target": TARGETS["single" if "kind" in train else "multilabel"]}
+    entry = {"path": str(folder / "t.csv"), "target": next(names for names in TARGETS.values() if names[0] in train)}
     if split == "given":
         train.to_csv(folder / "t.csv", index=False)
         test.to_csv(folder / "test.csv", index=False)

@@ -5,7 +5,7 @@ import pytest
 from sklearn.preprocessing import minmax_scale
 
 import fsbench
-from fsbench.experiment.document import load_document
+from fsbench.config.document import load_document
 
 METRICS = [
     "hamming_loss",

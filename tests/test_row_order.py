@@ -35,6 +35,8 @@ def discrete(task, n, seed):
     if task == "multilabel":
         chances = np.column_stack([0.15 + 0.7 * X[:, 5], 0.15 + 0.7 * X[:, 3], 0.1 + 0.4 * (X[:, 5] + X[:, 3])])
         return X, (rng.random((n, 3)) < chances).astype(int)
+    if task == "regression":
+        return X, 0.1 + 0.5 * X[:, 5] + 0.3 * X[:, 3] + 0.1 * rng.normal(size=n)
     y = rng.integers(2, size=n)
     X[:, 5], X[:, 3] = rng.binomial(1, 0.15 + 0.7 * y), rng.binomial(1, 0.25 + 0.5 * y)
     return X, y
@@ -60,7 +62,7 @@ def cases(exact):
         for registry in (SELECTORS, CLASSIFIERS)
         for one in registry
         for task in one.tasks
-        if exact == (DRAW_BY_ROW | AS_IN_WEKA).isdisjoint({one.name, f"{registry.kind}-{one.name}"})
+        if task.supervised and exact == (DRAW_BY_ROW | AS_IN_WEKA).isdisjoint({one.name, f"{registry.kind}-{one.name}"})
     ]
 
 
@@ -84,7 +86,7 @@ def worth(method, X, y, test, truth):
     if not isinstance(method, Selector):
         return (method.predict(test) == truth).mean()
     known, new = (np.column_stack([method.transform(rows), np.ones(len(rows))]) for rows in (X, test))
-    return ((new @ np.linalg.lstsq(known, y)[0] > 0.5) == truth).mean()
+    return ((new @ np.linalg.lstsq(known, y)[0] > 0.5) == (truth > 0.5)).mean()
 
 
 @pytest.mark.parametrize(("declaration", "task"), cases(exact=False))

@@ -5,8 +5,8 @@ import pytest
 from support import REFERENCE, extra_data, reference
 
 import fsbench
-from fsbench.data.catalogue import catalogue
 from fsbench.kernels.one_rule import weka_fold_order
+from fsbench.loading.catalogue import catalogue
 from fsbench.selectors.ties import weka_ranking
 
 RANKERS = {

@@ -9,8 +9,8 @@ from scipy import sparse, special
 
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.classifiers.base import Classifier, classifier
+from fsbench.data.prediction import Prediction
 from fsbench.data.training import Training, dense
-from fsbench.evaluation.outcome import Prediction
 from fsbench.kernels import tree
 from fsbench.parameters import Count
 

@@ -9,14 +9,15 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Ints, Matrix
-from fsbench.classifiers.base import Model, classifier, decide
+from fsbench.classifiers.base import classifier, likely_labels
 from fsbench.classifiers.knn import KNN
 from fsbench.classifiers.transformation import OverBase
 from fsbench.data.limits import stays_sparse
+from fsbench.data.prediction import Prediction
 from fsbench.data.preparation import filled, imputed, typical_values
 from fsbench.data.training import Training, dense
-from fsbench.evaluation.outcome import Prediction
-from fsbench.kernels import lanes
+from fsbench.estimator.model import Predictor
+from fsbench.kernels import simd
 from fsbench.kernels.chain import chain_votes
 from fsbench.kernels.distance import caps_of
 from fsbench.kernels.tied_votes import voters
@@ -27,7 +28,7 @@ class Link:
     label: int
     inputs: Ints
     """The earlier labels that it sees, after the features."""
-    model: Model
+    model: Predictor
 
 
 def extended(matrix: Matrix, labels: Ints) -> Matrix:
@@ -53,7 +54,7 @@ def _follow(links: list[Link], test: Matrix) -> Prediction:
 
 def _sweep_knn(knn: KNN, order: Ints, train: Training, test: Matrix, sizes: Sequence[int]) -> Iterator[Prediction]:
     """A whole chain of kNN links, which can extend each other's distances."""
-    known, labels = lanes.blocks(dense(filled(train))), lanes.blocks(train.y[:, order].astype(float))
+    known, labels = simd.blocks(dense(filled(train))), simd.blocks(train.y[:, order].astype(float))
     queries, caps = dense(imputed(test, typical_values(train))), caps_of(train.levels)
     k, votes = int(min(knn.n_neighbors, train.n_rows)), np.empty((len(sizes), len(queries), len(order)))
     bits = np.empty((0, 0, 0), np.int64)
@@ -61,7 +62,7 @@ def _sweep_knn(knn: KNN, order: Ints, train: Training, test: Matrix, sizes: Sequ
         carriers = (np.append(0, train.y[:, label].cumsum(dtype=np.int64)) for label in order)
         bits = np.array([voters(starts, np.zeros(starts[-1], np.int64), 1).bits for starts in carriers])
     chain_votes(known, labels, caps, knn.metric == "euclidean", queries, np.array(sizes, np.int64), k, bits, votes)
-    return (decide(np.take(counts, np.argsort(order), axis=1) / k, multilabel=True) for counts in votes)
+    return (likely_labels(np.take(counts, np.argsort(order), axis=1) / k) for counts in votes)
 
 
 class Chained(OverBase):
@@ -71,10 +72,10 @@ class Chained(OverBase):
         """Each label, in the order of the chain, with the earlier labels that it sees."""
         raise NotImplementedError
 
-    def learn_link(self, problem: Training) -> Model:
-        return self.learner.learn(problem)
+    def learn_link(self, problem: Training) -> Predictor:
+        return self.learner.trained(problem)
 
-    def learn(self, train: Training) -> Model:
+    def learn(self, train: Training) -> Predictor:
         links = []
         for label, inputs in self.layout(train):
             problem = seeing_labels(train, train.y[:, inputs])

@@ -10,14 +10,14 @@ from pydantic import Field
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
-from fsbench.classifiers.base import Classifier, classifier, decide
+from fsbench.classifiers.base import Classifier, classifier, likely_labels
 from fsbench.classifiers.mlknn import MLkNN, MLkNNModel
 from fsbench.classifiers.neighbours import Distance
+from fsbench.data.prediction import Prediction
 from fsbench.data.row_order import in_neutral_order
+from fsbench.data.tasks import MULTILABEL, Tasks
 from fsbench.data.training import Training, dense
-from fsbench.evaluation.outcome import Prediction
 from fsbench.parameters import Count, Share
-from fsbench.registry import MULTILABEL, Task
 
 
 def _taught(train: Training, matrix: Matrix, labels: Ints) -> Training:
@@ -40,7 +40,7 @@ class MeanPosterior:
     @staticmethod
     def combine(scores: Sequence[Floats]) -> Prediction:
         """The prediction from each member's scores."""
-        return decide(sum(scores[1:], scores[0]) / len(scores), multilabel=True)
+        return likely_labels(sum(scores[1:], scores[0]) / len(scores))
 
 
 @classifier("comn", cite="li2010comn", fidelity="adapted")
@@ -54,7 +54,7 @@ class COMN(Classifier):
     that is all it does. A round costs O((n + u)² d) for u unlabelled rows.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
 
     n_neighbors: Count = 10
     metric: Distance = "euclidean"

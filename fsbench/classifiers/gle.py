@@ -6,14 +6,15 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
-from fsbench.classifiers.base import Model, classifier
+from fsbench.classifiers.base import classifier
 from fsbench.classifiers.margins import by_sign
 from fsbench.classifiers.transformation import OnLabelSubsets
 from fsbench.data.label_sets import powerset
 from fsbench.data.training import Training
+from fsbench.estimator.model import Predictor
 from fsbench.parameters import Weight
 
-type Member = tuple[Ints, Ints, Model]
+type Member = tuple[Ints, Ints, Predictor]
 """Its labels, the sets of them that its classes stand for, and its model."""
 
 
@@ -40,11 +41,11 @@ class GLE(OnLabelSubsets):
 
     alpha: Weight = 1.0
 
-    def learn(self, train: Training) -> Model:
+    def learn(self, train: Training) -> Predictor:
         q, learner, members, voted = train.n_classes, self.learner, [], np.zeros(train.n_classes)
         for subset in self.label_subsets(q):
             problem, sets = powerset(train, subset)
-            members.append((subset, sets, learner.learn(problem)))
+            members.append((subset, sets, learner.trained(problem)))
             voted[subset] = 1
         ballots = _ballots(members, q, train.matrix)
         gram = (ballots.T @ ballots).toarray() + self.alpha * np.eye(len(members))

@@ -7,13 +7,14 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from fsbench.arrays import Floats, Ints, Matrix
-from fsbench.classifiers.base import Classifier, Model, classifier
+from fsbench.classifiers.base import Classifier, classifier
 from fsbench.classifiers.margins import Outputs, by_sign, least_squares
 from fsbench.classifiers.neighbours import neighbours
 from fsbench.data.preparation import filled, imputed, typical_values
+from fsbench.data.tasks import MULTILABEL, Tasks
 from fsbench.data.training import Training
+from fsbench.estimator.model import Predictor
 from fsbench.parameters import Count
-from fsbench.registry import MULTILABEL, Task
 
 type Found = list[tuple[Ints, Ints, Floats]]
 """For each search: the queries' numbers, their neighbours among the training rows, and the squared distances."""
@@ -63,12 +64,12 @@ class IMLLA(Classifier):
     of labels in a row.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
 
     n_neighbors: Count = 10
     search: Literal["per_label", "overall"] = "per_label"
 
-    def learn(self, train: Training) -> Model:
+    def learn(self, train: Training) -> Predictor:
         train = self.in_fair_order(train)
         train = replace(train, matrix=filled(train).copy())
         pools: list[Ints] = [np.flatnonzero(has) for has in train.y.T if has.any()]

@@ -8,20 +8,23 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from fsbench.arrays import Floats, Matrix
-from fsbench.classifiers.base import Classifier, Model, classifier, decide
+from fsbench.classifiers.base import Classifier, classifier
 from fsbench.classifiers.neighbours import Distance, ballots
 from fsbench.classifiers.votes import Ballots
+from fsbench.data.prediction import Prediction
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training
-from fsbench.evaluation.outcome import Prediction
+from fsbench.estimator.model import Predictor
 from fsbench.parameters import Count
-from fsbench.registry import ANY_TASK, Task
 
 
 class Lazy(Classifier):
     """A classifier that keeps its training rows, and so can extend its distances from one size to the next."""
 
-    def learn(self, train: Training) -> Model:
-        return partial(self.but()._at_full_width, replace(self.under_tie_rule(train), matrix=train.matrix.copy()))
+    def learn(self, train: Training) -> Predictor:
+        return partial(
+            self.with_params()._at_full_width, replace(self.under_tie_rule(train), matrix=train.matrix.copy())
+        )
 
     def _at_full_width(self, train: Training, test: Matrix) -> Prediction:
         return next(self.sweep(train, test, [train.width]))
@@ -35,7 +38,7 @@ class KNN(Lazy):
     the rows has no say. With `ties: first` or `weka` the earliest take them. Equal votes go to the earlier class.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
 
     n_neighbors: Count = 5
     weights: Literal["uniform", "distance"] = "uniform"
@@ -48,7 +51,7 @@ class KNN(Lazy):
                 shares = _weighted_shares(train, found, np.sqrt(gaps) if self.metric == "euclidean" else gaps)
             else:
                 shares = found.votes(train) / gaps.shape[1]
-            yield decide(shares, train.task == "multilabel")
+            yield train.task.decide(shares)
 
 
 def _weighted_shares(train: Training, found: Ballots, distances: Floats) -> Floats:

@@ -13,8 +13,8 @@ from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.classifiers.base import classifier
 from fsbench.classifiers.margins import MarginClassifier, Outputs
 from fsbench.data.limits import check_room
+from fsbench.estimator.affine import Affine
 from fsbench.kernels.label_ranking import Rows, backpropagation_pass, dual_pass, perceptron_pass
-from fsbench.methods.affine import Affine
 from fsbench.parameters import Count, Real
 
 type Positive = Annotated[Real, Field(gt=0)]

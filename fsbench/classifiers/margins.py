@@ -7,12 +7,13 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Floats, Ints, Matrix
-from fsbench.classifiers.base import Classifier, Model, by_frequency, decide
+from fsbench.classifiers.base import Classifier, likely_labels
+from fsbench.data.prediction import Prediction
 from fsbench.data.preparation import OneHot, one_hot
+from fsbench.data.tasks import MULTILABEL, Tasks
 from fsbench.data.training import Training
-from fsbench.evaluation.outcome import Prediction
-from fsbench.methods.affine import Affine
-from fsbench.registry import MULTILABEL, Task
+from fsbench.estimator.affine import Affine
+from fsbench.estimator.model import Predictor, without_features
 
 type Outputs = Callable[[Matrix], Floats]
 """Rows × labels; higher is likelier."""
@@ -48,10 +49,10 @@ def _scored(margins: Outputs, frequencies: Floats, test: Matrix) -> Prediction:
     values = margins(test)
     # The logistic function would round every margin above 37 to 1, and so tie them.
     scores = 0.5 + 0.5 * values / (1 + np.abs(values))
-    return decide(np.where(frequencies % 1 == 0, frequencies, scores), multilabel=True)
+    return likely_labels(np.where(frequencies % 1 == 0, frequencies, scores))
 
 
-def by_sign(margins: Outputs, frequencies: Floats) -> Model:
+def by_sign(margins: Outputs, frequencies: Floats) -> Predictor:
     """Predict the labels with a positive margin. One that no training row has, or that all have, scores 0 or 1."""
     return partial(_scored, margins, frequencies)
 
@@ -63,7 +64,7 @@ def _encoded(encoding: OneHot, outputs: Outputs, test: Matrix) -> Floats:
 class MarginClassifier(Classifier):
     """A multi-label classifier on imputed and one-hot encoded features. A subclass implements `learn_outputs`."""
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
     only_ranks: ClassVar[bool] = False
     """Whether 0 means nothing to its outputs. The threshold is then Elisseeff and Weston's: a linear function
     of a row's outputs, fitted by least squares to each training row's best cut."""
@@ -71,10 +72,10 @@ class MarginClassifier(Classifier):
     def learn_outputs(self, X: Matrix, Y: Ints) -> Outputs:
         raise NotImplementedError
 
-    def learn(self, train: Training) -> Model:
+    def learn(self, train: Training) -> Predictor:
         frequencies = train.class_sizes / train.n_rows
         if train.constant.all() or not (frequencies % 1).any():
-            return partial(by_frequency, train)
+            return partial(without_features, train)
         encoding = one_hot(train)
         X = encoding.apply(train.matrix)
         margins = self.learn_outputs(X, train.y)

@@ -8,14 +8,14 @@ from pydantic import Field
 from scipy import special
 
 from fsbench.arrays import Floats, Ints, Matrix
-from fsbench.classifiers.base import Classifier, classifier, decide
+from fsbench.classifiers.base import Classifier, classifier, likely_labels
 from fsbench.classifiers.stumps import Stump, by_column, sorted_entries
+from fsbench.data.prediction import Prediction
 from fsbench.data.preparation import OneHot, one_hot
+from fsbench.data.tasks import MULTILABEL, Tasks
 from fsbench.data.training import Training
-from fsbench.evaluation.outcome import Prediction
 from fsbench.kernels.stumps import Entries, best_ratio, deal_entries, entropy_cuts
 from fsbench.parameters import Count
-from fsbench.registry import MULTILABEL, Task
 
 type Tests = dict[int, tuple[Stump, int]]
 """For each inner node, its test and the child for the rows that pass. The next node is the child for the rest."""
@@ -38,7 +38,7 @@ class LabelTree:
                 stump, child = self.tests[node]
                 passed = stump.passes(X, rows)
                 pending += [(child, rows[passed]), (child + 1, rows[~passed])]
-        return decide(self.frequencies[leaves], multilabel=True)
+        return likely_labels(self.frequencies[leaves])
 
 
 @classifier("ml_dt", cite="clare2001", fidelity="adapted")
@@ -51,7 +51,7 @@ class MLDT(Classifier):
     errors, each row and label counting as one case (None: no pruning). A level costs O(q) for each nonzero value.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
 
     confidence: Annotated[float, Field(gt=0, le=0.5)] | None = 0.25
     min_samples_leaf: Count = 2

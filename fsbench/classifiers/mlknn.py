@@ -7,14 +7,14 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from fsbench.arrays import Floats, Matrix
-from fsbench.classifiers.base import classifier, decide
+from fsbench.classifiers.base import classifier, likely_labels
 from fsbench.classifiers.knn import Lazy
 from fsbench.classifiers.neighbours import Distance, ballots
 from fsbench.classifiers.votes import Ballots
+from fsbench.data.prediction import Prediction
+from fsbench.data.tasks import MULTILABEL, Tasks
 from fsbench.data.training import Training
-from fsbench.evaluation.outcome import Prediction
 from fsbench.parameters import Count
-from fsbench.registry import MULTILABEL, Task
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class MLkNNModel:
 
     def __call__(self, test: Matrix) -> Prediction:
         found, _ = next(ballots(self.train, test, self.k, [self.train.width], self.metric))
-        return decide(self.scores(found), multilabel=True)
+        return likely_labels(self.scores(found))
 
 
 @classifier("mlknn", cite="zhang2007", fidelity="verified")
@@ -47,7 +47,7 @@ class MLkNN(Lazy):
     A fit costs O(n² d + n k q), and a predicted row O(n d + k q).
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
 
     n_neighbors: Count = 10
     smoothing: Annotated[float, Field(gt=0)] = 1.0
@@ -62,7 +62,7 @@ class MLkNN(Lazy):
         train = self.under_tie_rule(train)
         of_test = ballots(train, test, min(self.n_neighbors, train.n_rows - 1), sizes, self.metric)
         for model, (found, _) in zip(self._models(train, sizes), of_test, strict=True):
-            yield decide(model.scores(found), multilabel=True)
+            yield likely_labels(model.scores(found))
 
     def _models(self, train: Training, sizes: Sequence[int]) -> Iterator[MLkNNModel]:
         k, s = min(self.n_neighbors, train.n_rows - 1), self.smoothing

@@ -12,7 +12,7 @@ from fsbench.classifiers import product_search
 from fsbench.classifiers.votes import Ballots, voters_of
 from fsbench.data.preparation import filled, imputed, typical_values
 from fsbench.data.training import Training, dense, shared_by_labels
-from fsbench.kernels import lanes
+from fsbench.kernels import simd
 from fsbench.kernels.neighbours import nearest
 from fsbench.kernels.tied_votes import Voters, no_voters
 
@@ -38,7 +38,7 @@ def _leading(matrix: Matrix, size: int) -> Matrix:
 
 @shared_by_labels
 def _blocks(train: Training, size: int) -> Floats:
-    return lanes.blocks(dense(_leading(_known(train), size)))
+    return simd.blocks(dense(_leading(_known(train), size)))
 
 
 def products_pay(X: Matrix, m: int, k: int, sizes: Sequence[int], plain: bool) -> bool:

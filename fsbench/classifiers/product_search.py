@@ -13,8 +13,8 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.classifiers.votes import Ballots
-from fsbench.kernels.lanes import WIDTH
 from fsbench.kernels.neighbours import Rows, admit, count_within, dense_products, sparse_products
+from fsbench.kernels.simd import WIDTH
 from fsbench.kernels.tied_votes import Voters
 
 TILE = 1024, 9 * WIDTH

@@ -1,7 +1,6 @@
 """Multi-label classifiers that hand single-label problems to a base classifier."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from math import comb
@@ -11,15 +10,15 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Floats, Ints, Matrix
-from fsbench.classifiers.base import Classifier, Model, classifier, decide
-from fsbench.classifiers.build import ClassifierLike, single_label
+from fsbench.classifiers.base import Classifier, best_class, classifier, single_label
 from fsbench.classifiers.knn import KNN
 from fsbench.data.label_sets import one_per_label, powerset, pruned_sets
+from fsbench.data.prediction import Prediction
+from fsbench.data.tasks import MULTILABEL, Tasks
 from fsbench.data.training import Training
 from fsbench.errors import under
-from fsbench.evaluation.outcome import Prediction
+from fsbench.estimator.model import ModelLike, Predictor
 from fsbench.parameters import Count, Share
-from fsbench.registry import MULTILABEL, Task
 
 type Combine = Callable[[Sequence[Prediction]], Prediction]
 
@@ -27,15 +26,15 @@ type Combine = Callable[[Sequence[Prediction]], Prediction]
 class OverBase(Classifier):
     """A multi-label classifier with a single-label one as its `base`."""
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
 
-    base: ClassifierLike = "logistic_regression"
+    base: ModelLike = "logistic_regression"
 
     @property
     def learner(self) -> Classifier:
         with under("base"):
             learner = single_label(self.base).seeded(self.random_state)
-        return learner if self.ties is None or learner.ties is not None else learner.but(ties=self.ties)
+        return learner if self.ties is None or learner.ties is not None else learner.with_params(ties=self.ties)
 
     def parts(self) -> list[Classifier]:
         return [self.learner]
@@ -48,9 +47,9 @@ class Transformation(OverBase):
         """The single-label problems, and how their predictions become labels. If several, each has every row."""
         raise NotImplementedError
 
-    def learn(self, train: Training) -> Model:
+    def learn(self, train: Training) -> Predictor:
         (problems, combine), learner = self.transform_problem(train), self.learner
-        return partial(_predict, [learner.learn(problem) for problem in problems], combine)
+        return partial(_predict, [learner.trained(problem) for problem in problems], combine)
 
     def sweep(self, train: Training, test: Matrix, sizes: Sequence[int]) -> Iterator[Prediction]:
         (problems, combine), learner = self.transform_problem(train), self.learner
@@ -60,11 +59,11 @@ class Transformation(OverBase):
             return (combine([said]) for said in learner.sweep(problems[0], test, sizes))
         # The problems have the same neighbours, so one search serves them all, with every class as a label.
         classes, ends = np.hstack([problem.Y for problem in problems]), np.cumsum([p.n_classes for p in problems])
-        votes = learner.sweep(replace(train, y=classes, n_classes=int(ends[-1]), parents=None), test, sizes)
-        return (combine([decide(own, False) for own in np.hsplit(scores, ends[:-1])]) for _, scores in votes)
+        votes = learner.sweep(train.with_labels(classes), test, sizes)
+        return (combine([best_class(own) for own in np.hsplit(scores, ends[:-1])]) for _, scores in votes)
 
 
-def _predict(models: list[Model], combine: Combine, test: Matrix) -> Prediction:
+def _predict(models: list[Predictor], combine: Combine, test: Matrix) -> Prediction:
     return combine([model(test) for model in models])
 
 

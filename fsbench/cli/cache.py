@@ -22,8 +22,8 @@ def _size(folder: Path) -> str:
 @click.option("--downloads", is_flag=True, help="Clear the downloaded data too.")
 def cache(action: str, clear: bool, downloads: bool) -> None:
     """Show the size of the cache, or clear it of finished tasks."""
-    from fsbench.data.downloads import clear_downloads, download_folder
-    from fsbench.experiment.cache import Cache
+    from fsbench.execution.cache import Cache
+    from fsbench.loading.downloads import clear_downloads, download_folder
 
     if clear or action == "clear":
         Cache.default().clear()

@@ -24,9 +24,9 @@ def check(configs: tuple[str, ...], jobs: int | None, show: bool, pin: bool) -> 
     An undeclared one does not, and nor does drift from a pinned figure.
     """
     from fsbench.bundled import experiments
-    from fsbench.experiment.document import load_document
-    from fsbench.experiment.expectations import check_expected
-    from fsbench.experiment.planning import make_plan
+    from fsbench.config.document import load_document
+    from fsbench.config.expectations import check_expected
+    from fsbench.config.planning import make_plan
     from fsbench.report.expected import Expectations
     from fsbench.report.overview import Overview
     from fsbench.report.pins import drifted, read_pins, write_pins

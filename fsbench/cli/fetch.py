@@ -13,11 +13,11 @@ from fsbench.cli.printing import say
 def fetch(names: tuple[str, ...]) -> None:
     """Download data sets ahead of time: catalogue names, OpenML ids, or all those of a config or an experiment."""
     from fsbench.bundled import experiments
-    from fsbench.data.load import localised
+    from fsbench.config.document import load_document
+    from fsbench.config.paths import with_paths
+    from fsbench.config.schema import Config
     from fsbench.errors import under
-    from fsbench.experiment.config import Config
-    from fsbench.experiment.document import load_document
-    from fsbench.experiment.paths import with_paths
+    from fsbench.loading.load import localised
     from fsbench.parameters import validated
 
     for name in names:

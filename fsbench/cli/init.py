@@ -25,7 +25,7 @@ selectors:                # `fsbench list selectors` has them all
   # - {{name: "my_method.py:my_scores", label: mine}}   # def my_scores(X, y): a score for each column
 
 n_features: {sizes}   # or 10, 0.5, "1..50", auto
-classifiers: [{classifier}]   # `fsbench list classifiers`
+{kind}s: [{model}]   # `fsbench list {kind}s`
 metrics: [{metrics}]   # `fsbench list metrics`
 validation: {validation}
 stability: {{method: subsample, resamples: 20}}   # remove this line to skip it
@@ -39,8 +39,8 @@ seed: 0
 @click.option("--out", type=click.Path(path_type=Path), default="fsbench.yaml", show_default=True, metavar="FILE")
 def init(data: str, out: Path, **keys: Any) -> None:
     """Write a commented config for a data set, ready to run."""
-    from fsbench.classifiers.build import DEFAULT_CLASSIFIER
-    from fsbench.experiment.planning import DEFAULT_METRICS, load_screened
+
+    from fsbench.config.planning import load_screened
 
     dataset, entry = load_screened(options.source_of(data, keys)), options.entry_of(data, keys)
     entry |= {
@@ -48,20 +48,19 @@ def init(data: str, out: Path, **keys: Any) -> None:
         for key in ("path", "test", "labels")
         if key in entry
     }
-    if dataset.task == "single" and "path" in entry:
-        entry["target"] = dataset.target_name
-    (n, d), single = dataset.shape, dataset.task == "single"
+    (n, d), task = dataset.shape, dataset.task
+    if "path" in entry and isinstance(target := task.target_columns(dataset.class_names, dataset.target_name), str):
+        entry["target"] = target
     folds = min(5, n if dataset.groups is None else len(set(dataset.groups.tolist())))
     text = _STARTER.format(
         file=printable(out.name),
         about=printable(repr(dataset)[9:-1]),
         entry=json_text(entry),
-        selectors="\n".join(
-            f"  - {name}" for name in (("info_gain", "relieff", "mrmr") if single else ("mim", "mdmr", "scls"))
-        ),
+        selectors="\n".join(f"  - {name}" for name in task.starter_selectors),
         sizes=[size for size in (5, 10, 20, 50) if size < d] or list(range(1, d + 1)),
-        classifier=DEFAULT_CLASSIFIER[dataset.task],
-        metrics=", ".join(DEFAULT_METRICS[dataset.task]),
+        kind=task.model_kind,
+        model=task.default_model,
+        metrics=", ".join(task.default_metrics),
         validation="{method: given}" if dataset.n_train else f"{{method: kfold, folds: {folds}, repeats: 1}}",
     )
     options.print_notes(dataset.notes)

@@ -10,11 +10,11 @@ from fsbench.text import encoding_of, with_stand_ins
 
 
 def _methods(kind: str) -> list[dict[str, Any]]:
-    from fsbench.classifiers import CLASSIFIERS
+    from fsbench.estimator.model import models_of
     from fsbench.selectors import SELECTORS
 
     keys = "name", "tasks", "fidelity", "summary", "citation", "parameters", "aliases", "description"
-    registry = SELECTORS if kind == "selectors" else CLASSIFIERS
+    registry = SELECTORS if kind == "selectors" else models_of(kind[:-1])
     declarations = [*registry, *(registry[name] for name in registry.installed())]
     return [{key: getattr(declaration, key) for key in keys} for declaration in declarations]
 
@@ -35,7 +35,7 @@ def _metrics(kind: str) -> list[dict[str, Any]]:
 
 
 def _datasets(kind: str) -> list[dict[str, Any]]:
-    from fsbench.data.catalogue import catalogue
+    from fsbench.loading.catalogue import catalogue
 
     keys = "name", "task", "rows", "features", "classes", "bundled", "credit"
     return [{key: getattr(listing, key) for key in keys} for listing in catalogue()]
@@ -59,6 +59,7 @@ def _experiments(kind: str) -> list[dict[str, Any]]:
 KINDS = {
     "selectors": _methods,
     "classifiers": _methods,
+    "regressors": _methods,
     "metrics": _metrics,
     "datasets": _datasets,
     "experiments": _experiments,

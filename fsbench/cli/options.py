@@ -9,7 +9,7 @@ import click
 from fsbench.cli.printing import say
 
 if TYPE_CHECKING:
-    from fsbench.data.source import Source
+    from fsbench.loading.source import Source
 
 jobs = click.option("--jobs", "-j", type=click.IntRange(min=1), help="Worker processes. [default: all cores]")
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of finished tasks.")
@@ -21,6 +21,7 @@ def data_keys(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(
         [
             click.option("--target", multiple=True, metavar="COLUMN", help="Repeat it for labels. [default: the last]"),
+            click.option("--task", metavar="NAME", help="single, multilabel, regression or clustering."),
             click.option("--groups", metavar="COLUMN", help="Rows with the same value stay on one side of a split."),
             click.option("--drop", multiple=True, metavar="COLUMN", help="Not a feature. May be repeated."),
             click.option(
@@ -41,16 +42,16 @@ def print_notes(notes: Iterable[str]) -> None:
     def option(match: re.Match[str]) -> str:
         if match[1] is None:  # the user's own words, in quotes
             return match[0]
-        own = match[1] in ("target", "groups", "drop", "keep", "labels")
-        return f"--{match[1]}" if own else f"--data {match[1]}={match[2] or '...'}"
+        own = match[1] in ("target", "task", "groups", "drop", "keep", "labels")
+        return f"--{match[1]} {match[2] or ''}".strip() if own else f"--data {match[1]}={match[2] or '...'}"
 
     for note in notes:
         say("Note: " + re.sub(r"\B'.*?'\B|`(\w+)(?:: (\w+))?`", option, note, flags=re.DOTALL), err=True)
 
 
 def assignments(texts: tuple[str, ...], option: str) -> dict[str, Any]:
+    from fsbench.config.document import parse_value
     from fsbench.errors import InputError
-    from fsbench.experiment.document import parse_value
 
     for text in texts:
         if "=" not in text:
@@ -64,7 +65,7 @@ def assignments(texts: tuple[str, ...], option: str) -> dict[str, Any]:
 
 def entry_of(data: str, keys: dict[str, Any]) -> dict[str, Any]:
     """The entry of a config's `datasets` that a command's arguments stand for."""
-    from fsbench.data.source import Source
+    from fsbench.loading.source import Source
 
     named = {"openml": int(data)} if data.isdecimal() else Source.keys_of(data)
     given = {
@@ -78,7 +79,7 @@ def entry_of(data: str, keys: dict[str, Any]) -> dict[str, Any]:
 def source_of(data: str, keys: dict[str, Any]) -> Source:
     from pathlib import Path
 
-    from fsbench.data.source import Source
+    from fsbench.loading.source import Source
     from fsbench.parameters import validated
 
     return validated(Source, entry_of(data, keys)).relative_to(Path())

@@ -28,10 +28,10 @@ def run(
     dry_run: bool,
 ) -> None:
     """Run a config file, or a bundled experiment by name."""
-    from fsbench.experiment.cache import Cache
-    from fsbench.experiment.document import load_document
-    from fsbench.experiment.planning import make_plan
-    from fsbench.experiment.runner import Runner
+    from fsbench.config.document import load_document
+    from fsbench.config.planning import make_plan
+    from fsbench.execution.cache import Cache
+    from fsbench.execution.runner import Runner
     from fsbench.report import folder
     from fsbench.report.table import folder_name
     from fsbench.running import run_plan, save_run

@@ -12,7 +12,7 @@ from fsbench.errors import InputError
 
 if TYPE_CHECKING:
     from fsbench.data.dataset import Dataset
-    from fsbench.data.source import Source
+    from fsbench.loading.source import Source
 
 
 @click.command()
@@ -42,9 +42,9 @@ def select(
     **keys: Any,
 ) -> None:
     """Pick features from one data set: a file, a catalogue name or an OpenML id."""
-    from fsbench.advice import Question, advise, training_rows
-    from fsbench.experiment.document import parse_value
-    from fsbench.experiment.planning import load_screened
+    from fsbench.config.document import parse_value
+    from fsbench.config.planning import load_screened
+    from fsbench.recommend.answer import Question, advise, training_rows
 
     if save is not None and (save.exists() or not save.parent.is_dir()):
         raise InputError(f"--save {save}: name a new file in a folder that exists.")
@@ -70,13 +70,6 @@ def select(
         _save(source, answer["selected"], save)
 
 
-def _targets(dataset: Dataset) -> str:
-    if dataset.task == "multilabel":
-        return f"its {len(dataset.class_names)} labels"
-    sizes = [f"{name}: {size}" for name, size in zip(dataset.class_names, dataset.everything.class_sizes, strict=True)]
-    return f"'{dataset.target_name}' ({', '.join(sizes) if len(sizes) <= 5 else f'{len(sizes)} classes'})"
-
-
 def _print(answer: dict[str, Any], dataset: Dataset, resamples: int) -> None:
     from fsbench.report.table import Cell, Table
 
@@ -90,7 +83,7 @@ def _print(answer: dict[str, Any], dataset: Dataset, resamples: int) -> None:
         columns["chosen in"] = [f"{frequency[name]:.0%}" for name in names]
         notes.append(f"'chosen in' is the share of {resamples} random half-samples that also chose the feature.")
     title = f"{len(names)} of {dataset.shape[1]:,} features of {dataset.name}, by {answer['selector']}"
-    title += f", for {_targets(dataset)}"
+    title += f", for {dataset.task.describe(dataset.everything, dataset.target_name)}"
     rows = [list(map(Cell, row)) for row in zip(*columns.values(), strict=True)]
     tables = [Table("", title, list(columns), rows, notes, labels=2)]
     if found := answer.get("evaluation"):
@@ -110,8 +103,8 @@ def _save(source: Source, names: list[str], path: Path) -> None:
     from scipy.sparse import issparse
 
     from fsbench.csvfiles import csv_bytes
-    from fsbench.data.load import load
-    from fsbench.data.screening import IDENTIFIER, suspects
+    from fsbench.loading.load import load
+    from fsbench.loading.screening import IDENTIFIER, suspects
 
     dataset = load(source)
     identifiers = suspects(dataset).get(IDENTIFIER, [])

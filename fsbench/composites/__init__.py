@@ -1,11 +1,10 @@
 """Methods made of other methods. Every declared class can be imported from here."""
 
-from fsbench.classifiers import make_classifier
 from fsbench.composites.build import make_selector
 from fsbench.composites.chain import Chain
 from fsbench.composites.tuning import AutoSize
-from fsbench.methods.discovery import exports
+from fsbench.estimator.discovery import exports
 
 __getattr__, _DECLARED = exports(__name__)
-__all__ = ["AutoSize", "Chain", "make_classifier", "make_selector"]
+__all__ = ["AutoSize", "Chain", "make_selector"]
 __all__ += _DECLARED

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from fsbench.methods.declaration import name_and_params
-from fsbench.methods.plugins import forget_edited
+from fsbench.estimator.declaration import name_and_params
+from fsbench.estimator.plugins import forget_edited
 from fsbench.selectors import SELECTORS, Selector
-from fsbench.selectors.plugin import AdoptedSelector, declared
+from fsbench.selectors.plugin import ExternalSelector, declared
 
 type SelectorLike = str | dict[str, Any] | Selector
 """A name, `{name: ..., params: {...}, returns: ...}` or a selector."""
@@ -18,11 +18,11 @@ def make_selector(name: str, **params: Any) -> Selector:
     """
     forget_edited()
     declaration = SELECTORS[name]
-    if not isinstance(declaration, AdoptedSelector):
+    if not isinstance(declaration, ExternalSelector):
         return declaration.build(params)
     common = (key for key in ("threshold", "ties", "random_state") if key in params and not declaration.takes(key))
     ours = {key: params.pop(key) for key in [*common, *params.keys() & {"n_features"}]}
-    selector = declaration.build(params).but(**ours)
+    selector = declaration.build(params).with_params(**ours)
     selector.check()
     return selector
 

@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Floats, Ints, Matrix
+from fsbench.data.tasks import Tasks
 from fsbench.data.training import Training, take_columns
 from fsbench.errors import InputError, under
-from fsbench.methods.base import common_tasks
-from fsbench.registry import Task
+from fsbench.estimator.base import common_tasks
 from fsbench.selectors import Selection, Selector
 
 
@@ -24,7 +24,7 @@ class Chain(Selector):
     steps: Annotated[Sequence[Selector], Field(min_length=1)]
 
     @property
-    def tasks(self) -> tuple[Task, ...]:  # type: ignore[override]
+    def tasks(self) -> Tasks:  # type: ignore[override]
         return common_tasks(self.steps)
 
     @property
@@ -56,7 +56,7 @@ class Chain(Selector):
             )
         for position, step in enumerate(self.steps):
             if position + 1 < len(self.steps) and isinstance(step.n_features, int):
-                step = step.but(n_features=min(step.n_features, data.width))  # a shortlist may hold everything
+                step = step.with_params(n_features=min(step.n_features, data.width))  # a shortlist may hold everything
             with under("steps", position):
                 step.check_data(data)
             if position + 1 < len(self.steps):
@@ -80,7 +80,7 @@ class Chain(Selector):
             if isinstance(wanted, int):  # an earlier step with a size of its own may leave fewer than that
                 wanted = min(wanted, len(columns))
             given = space if len(columns) == space.width else space.with_columns(columns)
-            selection = step.but(n_features=wanted, ties=self.ties).seeded(self.random_state).select(given)
+            selection = step.with_params(n_features=wanted, ties=self.ties).seeded(self.random_state).select(given)
             details |= selection.details
             if selection.project is None:
                 scores[columns], columns = selection.scores, columns[selection.order]

@@ -9,11 +9,11 @@ from pydantic import Field
 from fsbench.composites.build import SelectorLike
 from fsbench.composites.transformation import points
 from fsbench.composites.wrapper import Wrapper
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training
 from fsbench.errors import InputError, under
 from fsbench.evaluation.splits import bootstraps, subsamples
 from fsbench.parameters import Count
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors import Selection, selector
 from fsbench.selectors.base import Size, resolve_size
 
@@ -21,8 +21,8 @@ from fsbench.selectors.base import Size, resolve_size
 class _InnerTasks:
     """The class takes every task, and an instance those of its selector."""
 
-    def __get__(self, wrapper: Wrapper | None, owner: type) -> tuple[Task, ...]:
-        return ANY_TASK if wrapper is None else wrapper.inner.tasks
+    def __get__(self, wrapper: Wrapper | None, owner: type) -> Tasks:
+        return CLASSIFICATION if wrapper is None else wrapper.inner.tasks
 
 
 @selector("ensemble", cite="saeys2008", fidelity="published")
@@ -95,7 +95,7 @@ class Ensemble(Wrapper):
             size = resolve_size(self.member_features, train.width)
         elif self.sets_own_size:
             size = inner.size_limit(train.width)
-        member = inner.but(n_features=train.width if inner.scores_all and not inner.sets_own_size else size)
+        member = inner.with_params(n_features=train.width if inner.scores_all and not inner.sets_own_size else size)
         seeds = self.generator("members").integers(2**32, size=self.members).tolist()
         found = [member.seeded(seed).select(rows) for seed, rows in zip(seeds, self.samples(train), strict=True)]
 

@@ -7,28 +7,31 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Ints, Matrix
-from fsbench.classifiers.base import Classifier, Model, by_frequency, classifier
+from fsbench.classifiers.base import Classifier, classifier
 from fsbench.classifiers.chains import ClassifierChain, Link, extended, seeing_labels
 from fsbench.classifiers.transformation import OverBase, side_by_side
 from fsbench.data.label_sets import one_per_label
+from fsbench.data.prediction import Prediction
 from fsbench.data.preparation import one_hot, scaled
 from fsbench.data.training import Training, take_columns
-from fsbench.evaluation.outcome import Prediction
-from fsbench.methods.foreign import own_copy
+from fsbench.estimator.external import own_copy
+from fsbench.estimator.model import Predictor, without_features
 from fsbench.parameters import Share, Weight
 from fsbench.selectors.entropy import InfoGain
 
 
-def _from_columns(columns: Ints, model: Model, test: Matrix) -> Prediction:
+def _from_columns(columns: Ints, model: Predictor, test: Matrix) -> Prediction:
     return model(take_columns(test, columns))
 
 
-def _learn_on(learner: Classifier, problem: Training, columns: Ints) -> Model:
+def _learn_on(learner: Classifier, problem: Training, columns: Ints) -> Predictor:
     reduced = problem.with_columns(columns)
-    return partial(_from_columns, columns, learner.learn(reduced) if len(columns) else partial(by_frequency, reduced))
+    return partial(
+        _from_columns, columns, learner.trained(reduced) if len(columns) else partial(without_features, reduced)
+    )
 
 
-def _two_layers(first: list[Model], second: list[Link], test: Matrix) -> Prediction:
+def _two_layers(first: list[Predictor], second: list[Link], test: Matrix) -> Prediction:
     said = [model(test) for model in first]
     guessed = side_by_side(said).labels
     for link in second:
@@ -49,7 +52,7 @@ class FLBR(OverBase):
     min_gain: Weight = 0.0
     min_correlation: Share = 0.2
 
-    def learn(self, train: Training) -> Model:
+    def learn(self, train: Training) -> Predictor:
         learner, kept, first = self.learner, [], []
         for problem in one_per_label(train):  # one at a time, as each holds its own bins
             kept.append(np.flatnonzero(InfoGain().score_columns(problem) > self.min_gain + 1e-12))
@@ -77,7 +80,7 @@ class PCCFS(ClassifierChain):
     penalty: Annotated[float, Field(gt=0, lt=1)] = 0.1
     l1_ratio: Share = 0.5
 
-    def learn_link(self, problem: Training) -> Model:
+    def learn_link(self, problem: Training) -> Predictor:
         from sklearn.linear_model import ElasticNet
 
         encoding, target, kept = one_hot(problem), problem.y - problem.y.mean(), np.arange(0)

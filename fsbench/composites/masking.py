@@ -6,14 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats, Matrix
-from fsbench.classifiers.base import Model
 from fsbench.classifiers.cotraining import MeanPosterior
 from fsbench.classifiers.mlknn import MLkNNModel
 from fsbench.classifiers.votes import Ballots
 from fsbench.data.limits import check_room
+from fsbench.data.prediction import Prediction
 from fsbench.data.preparation import filled, imputed, typical_values
 from fsbench.data.training import dense
-from fsbench.evaluation.outcome import Prediction
+from fsbench.estimator.model import Predictor
 from fsbench.kernels.distance import caps_of
 from fsbench.kernels.masking import add_distances, nearest_when_masked
 
@@ -21,7 +21,7 @@ _CELLS = 2**22
 """The size of a batch's working arrays."""
 
 
-def masked_predictions(model: Model, test: Matrix, typical: Floats) -> Iterator[Prediction]:
+def masked_predictions(model: Predictor, test: Matrix, typical: Floats) -> Iterator[Prediction]:
     """The prediction for the rows as they are, and then one with each feature masked."""
     if members := mlknn_members(model):
         scores = (map(member.scores, _masked_neighbours(member, test, typical)) for member in members)
@@ -38,7 +38,7 @@ def masked_predictions(model: Model, test: Matrix, typical: Floats) -> Iterator[
         yield from map(Prediction, np.split(labels, len(batch)), np.split(said, len(batch)), strict=False)
 
 
-def mlknn_members(model: Model) -> list[MLkNNModel]:
+def mlknn_members(model: Predictor) -> list[MLkNNModel]:
     """The ML-kNN models of which this is the mean; none unless they find neighbours and take ties by position."""
     members = model.members if isinstance(model, MeanPosterior) else [model] if isinstance(model, MLkNNModel) else []
     return members if all(member.k and member.train.ties_by_position for member in members) else []

@@ -7,16 +7,16 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Floats, Ints
-from fsbench.classifiers.build import ClassifierLike
 from fsbench.composites.masking import masked_predictions
 from fsbench.composites.tuning import Judging
+from fsbench.data.prediction import Prediction
 from fsbench.data.preparation import typical_values
 from fsbench.data.row_order import in_neutral_order
+from fsbench.data.tasks import MULTILABEL, Tasks
 from fsbench.data.training import Training, take_columns
 from fsbench.errors import InputError
+from fsbench.estimator.model import ModelLike
 from fsbench.evaluation.inner import inner_metric, validate
-from fsbench.evaluation.outcome import Prediction
-from fsbench.registry import MULTILABEL, Task
 from fsbench.selectors import Selection, selector
 
 
@@ -33,14 +33,14 @@ class MEFS(Judging):
     fit in memory.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
     scores_all: ClassVar[bool] = True
 
     share: Annotated[float, Field(ge=0, lt=1)] = 0.25
 
     def check(self) -> None:
         super().check()
-        if "multilabel" not in self.judge("multilabel").tasks:
+        if "multilabel" not in self.judge(MULTILABEL[0]).tasks:
             raise InputError(
                 "a multi-label classifier is needed here, such as mlknn or binary_relevance.", "classifier"
             )
@@ -50,7 +50,9 @@ class MEFS(Judging):
 
         def predict(fitting: Training, held: Training) -> Iterator[Prediction]:
             fitting = in_neutral_order(fitting.with_columns(columns))  # the quick search takes the earliest of equals
-            return masked_predictions(judge.learn(fitting), take_columns(held.matrix, columns), typical_values(fitting))
+            return masked_predictions(
+                judge.trained(fitting), take_columns(held.matrix, columns), typical_values(fitting)
+            )
 
         merits = validate(self.inner_folds(train), predict, inner_metric(self.metric, train))
         return (merits[:, :1] - merits[:, 1:]).mean(axis=0).round(12)
@@ -76,4 +78,4 @@ class PRECOMN(MEFS):
     its memory is as for `mefs`.
     """
 
-    classifier: ClassifierLike | None = "comn"
+    classifier: ModelLike | None = "comn"

@@ -8,9 +8,9 @@ from pydantic import Field
 from fsbench.arrays import Floats
 from fsbench.composites.wrapper import Wrapper
 from fsbench.data.label_sets import one_per_label, powerset, pruned_sets
+from fsbench.data.tasks import MULTILABEL, Tasks
 from fsbench.data.training import Training
 from fsbench.errors import InputError
-from fsbench.registry import MULTILABEL, Task
 from fsbench.selectors import Selection, selector
 
 
@@ -30,7 +30,7 @@ class BinaryRelevance(Wrapper):
     best feature, then every label's second, and so on. It costs q fits.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
 
     combine: Literal["mean", "max", "min", "round_robin"] = "mean"
 
@@ -45,7 +45,7 @@ class BinaryRelevance(Wrapper):
             raise InputError("new features cannot be combined across labels. Use label_powerset or ppt.", "selector")
 
     def pick(self, train: Training, size: int) -> Selection:
-        inner = self.inner.but(n_features=size)
+        inner = self.inner.with_params(n_features=size)
         found = [inner.select(problem) for problem in one_per_label(train) if problem.class_sizes.all()]
         if not found:
             return self.rank(np.zeros(train.width), train)
@@ -66,10 +66,10 @@ class LabelPowerset(Wrapper):
     It costs one fit, with as many classes as there are sets.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
 
     def pick(self, train: Training, size: int) -> Selection:
-        return self.inner.but(n_features=size).select(powerset(train)[0])
+        return self.inner.with_params(n_features=size).select(powerset(train)[0])
 
 
 @selector("ppt", cite="read2008", fidelity="published", aliases=("ppt_relieff",))
@@ -79,10 +79,10 @@ class PPT(Wrapper):
     With the default selector this is PPT+ReliefF. `reinsert` is as for the classifier `ppt`. It costs one fit.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
 
     prune: Annotated[int, Field(ge=0)] = 3
     reinsert: bool = False
 
     def pick(self, train: Training, size: int) -> Selection:
-        return self.inner.but(n_features=size).select(pruned_sets(train, self.prune, self.reinsert)[0])
+        return self.inner.with_params(n_features=size).select(pruned_sets(train, self.prune, self.reinsert)[0])

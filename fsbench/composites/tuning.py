@@ -7,14 +7,14 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Floats
-from fsbench.classifiers.base import Classifier, Model, by_frequency
-from fsbench.classifiers.validating import Judged, Validating
+from fsbench.data.prediction import Prediction
+from fsbench.data.tasks import Tasks
 from fsbench.data.training import Training
-from fsbench.evaluation.inner import Fold, inner_folds, inner_metric, validate
-from fsbench.evaluation.outcome import Prediction
-from fsbench.methods.base import Method, common_tasks
+from fsbench.estimator.base import Method, common_tasks
+from fsbench.estimator.model import Model, Predictor, without_features
+from fsbench.estimator.validating import Judged, Validating
+from fsbench.evaluation.inner import InnerFold, inner_folds, inner_metric, validate
 from fsbench.parameters import Count
-from fsbench.registry import Task
 from fsbench.selectors import Selection, Selector
 
 
@@ -26,7 +26,7 @@ class Tuning(Validating):
         if data.task in self.tasks:
             inner_metric(self.metric, data)
 
-    def inner_folds(self, train: Training) -> list[Fold]:
+    def inner_folds(self, train: Training) -> list[InnerFold]:
         return inner_folds(train, self.folds, self.random_state or 0)
 
 
@@ -34,7 +34,7 @@ class Judging(Tuning, Judged, Selector):
     """A selector that judges selections by a classifier."""
 
     def fitted(self, selector: Selector, train: Training, size: int | None) -> Selection:
-        return selector.but(n_features=size, ties=self.ties).seeded(self.random_state).select(train)
+        return selector.with_params(n_features=size, ties=self.ties).seeded(self.random_state).select(train)
 
     def merits(self, selector: Selector, train: Training, sizes: Sequence[int | None]) -> Floats:
         """Folds × sizes. The selector is fitted again inside each fold, so the figures are not optimistic."""
@@ -47,7 +47,7 @@ class Judging(Tuning, Judged, Selector):
                 if distinct := sorted(set(cuts) - {0}):
                     swept = judge.sweep(selection.reduce(fitting), selection.apply(held.matrix), distinct)
                     said = dict(zip(distinct, swept, strict=True))
-                yield from (said[cut] if cut else by_frequency(fitting, held.matrix) for cut in cuts)
+                yield from (said[cut] if cut else without_features(fitting, held.matrix) for cut in cuts)
 
         return validate(self.inner_folds(train), predict, inner_metric(self.metric, train))
 
@@ -65,7 +65,7 @@ class AutoSize(Judging):
     max_features: Count = 100
 
     @property
-    def tasks(self) -> tuple[Task, ...]:  # type: ignore[override]
+    def tasks(self) -> Tasks:  # type: ignore[override]
         return self.selector.tasks
 
     @property
@@ -94,7 +94,7 @@ class TunedSelector(Judging):
     variants: dict[str, Selector]
 
     @property
-    def tasks(self) -> tuple[Task, ...]:  # type: ignore[override]
+    def tasks(self) -> Tasks:  # type: ignore[override]
         return common_tasks(self.variants.values())
 
     @property
@@ -110,7 +110,7 @@ class TunedSelector(Judging):
 
     def pick(self, train: Training, size: int) -> Selection:
         variants = {
-            label: v if self.threshold is None else v.but(threshold=self.threshold)
+            label: v if self.threshold is None else v.with_params(threshold=self.threshold)
             for label, v in self.variants.items()
         }
         best = max(sorted(variants), key=lambda label: self.merits(variants[label], train, [size]).mean().round(12))
@@ -118,26 +118,26 @@ class TunedSelector(Judging):
         return replace(selection, details=selection.details | {"tuned": best})
 
 
-class TunedClassifier(Tuning, Classifier):
+class TunedModel(Tuning, Model):
     """The one of `variants` with the best inner validation.
 
     The features were selected on all the training rows, which flatters every variant; the test rows stay unseen.
     """
 
-    variants: dict[str, Classifier]
+    variants: dict[str, Model]
 
     @property
-    def tasks(self) -> tuple[Task, ...]:  # type: ignore[override]
+    def tasks(self) -> Tasks:  # type: ignore[override]
         return common_tasks(self.variants.values())
 
     def parts(self) -> Sequence[Method]:
         return list(self.variants.values())
 
-    def learn(self, train: Training) -> Model:
+    def learn(self, train: Training) -> Predictor:
         variants = [self.variants[label].seeded(self.random_state) for label in sorted(self.variants)]
         merits = validate(
             self.inner_folds(train),
-            lambda fitting, held: (variant.learn(fitting)(held.matrix) for variant in variants),
+            lambda fitting, held: (variant.trained(fitting)(held.matrix) for variant in variants),
             inner_metric(self.metric, train),
         )
-        return variants[merits.mean(axis=0).round(12).argmax()].learn(train)
+        return variants[merits.mean(axis=0).round(12).argmax()].trained(train)

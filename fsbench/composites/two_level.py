@@ -28,7 +28,7 @@ class TwoLevel(Selector):
     @property
     def relieff(self) -> ReliefF:
         common = {"ties": self.ties, "random_state": self.random_state}
-        return ReliefF(n_neighbors=self.n_neighbors, threshold=self.min_weight).but(**common)
+        return ReliefF(n_neighbors=self.n_neighbors, threshold=self.min_weight).with_params(**common)
 
     def check_data(self, data: Training) -> None:
         super().check_data(data)

@@ -11,7 +11,7 @@ class Wrapper(Selector):
     @property
     def inner(self) -> Selector:
         with under("selector"):
-            return as_selector(self.selector).but(ties=self.ties).seeded(self.random_state)
+            return as_selector(self.selector).with_params(ties=self.ties).seeded(self.random_state)
 
     @property
     def sets_own_size(self) -> bool:

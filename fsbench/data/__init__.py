@@ -1,1 +1,1 @@
-"""Data sets: what they are, how they are read, and the view of training rows that methods get."""
+"""Data in memory: a data set, the training rows that a method sees, the tasks, and preparation."""

@@ -13,8 +13,8 @@ from scipy import sparse
 
 from fsbench.arrays import Ints, Matrix
 from fsbench.data.recoding import Recoding
+from fsbench.data.tasks import Task
 from fsbench.data.training import Declared, Training, dense, take_columns
-from fsbench.registry import Task
 
 type Levels = tuple[str, ...] | None
 """A nominal feature's values in declared order; None for a numeric feature."""
@@ -42,10 +42,12 @@ class Dataset:
     matrix: Matrix
     feature_names: list[str]
     feature_levels: list[Levels]
-    targets: Ints
-    """A class number for each row or, for multi-label data, a 0/1 matrix."""
+    task: Task
+    """It equals its name, such as "single" or "regression"."""
+    targets: np.ndarray
+    """The targets as the task encodes them: class numbers, a 0/1 matrix of labels, or numbers."""
     class_names: list[str]
-    """The classes in declared order, or the labels."""
+    """The classes in declared order, or the labels. It is empty in regression."""
     target_name: str = "class"
     groups: Ints | None = None
     groups_found: str = ""
@@ -89,7 +91,7 @@ class Dataset:
         )
         chosen = chosen.astype(dict.fromkeys(numbers, "Int64"))
         names = pd.DataFrame({name: pd.Categorical.from_codes(*coded) for name, coded in self.row_names.items()})
-        targets = self.y if self.task == "single" else pd.DataFrame(self.y, columns=self.class_names)
+        targets = self.task.as_table(self.targets, self.class_names, self.target_name)
         return pd.concat([names, chosen, targets], axis=1)
 
     @staticmethod
@@ -104,14 +106,8 @@ class Dataset:
 
     @cached_property
     def y(self) -> Any:
-        """A categorical series in the declared class order or, for multi-label data, a 0/1 matrix."""
-        if self.task == "multilabel":
-            return self.targets.astype(np.int64)
-        return pd.Series(pd.Categorical.from_codes(self.targets, self.class_names), name=self.target_name)
-
-    @property
-    def task(self) -> Task:
-        return "single" if self.targets.ndim == 1 else "multilabel"
+        """The targets: a categorical series in the declared class order, a 0/1 matrix of labels, or numbers."""
+        return self.task.for_python(self.targets, self.class_names, self.target_name)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -130,6 +126,7 @@ class Dataset:
             len(classes),
             rows,
             self.groups,
+            self.task,
             parents=self.parents,
             classes=classes,
             declared=self.declared,
@@ -165,5 +162,5 @@ class Dataset:
         return digest.hexdigest()
 
     def __repr__(self) -> str:
-        outcomes = f"{len(self.class_names)} {'classes' if self.task == 'single' else 'labels'}"
-        return f"<Dataset {self.name}: {self.shape[0]} rows, {self.shape[1]} features, {outcomes}>"
+        outputs = f"{len(self.class_names)} {self.task.outputs}" if self.task.outputs else f"for {self.task.adjective}"
+        return f"<Dataset {self.name}: {self.shape[0]} rows, {self.shape[1]} features, {outputs}>"

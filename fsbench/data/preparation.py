@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Bools, Floats, Ints, Matrix
-from fsbench.data.training import Training, dense, shared_by_labels
+from fsbench.data.training import Training, dense, shared, shared_by_labels
 
 type Scale = Literal["minmax", "standard", "none"]
 
@@ -122,3 +122,56 @@ def one_hot(train: Training) -> OneHot:
 
 def _with_data(matrix: Matrix, data: Floats) -> Matrix:
     return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+type Input = Literal["missing", "nominal", "sparse"]
+
+EVERY_INPUT: tuple[Input, ...] = "missing", "nominal", "sparse"
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """Removes from any rows the kinds of input that a method does not take."""
+
+    typical: Floats | None
+    """What stands in for missing values, unless the method takes them."""
+    encoding: OneHot | None
+    """The one-hot columns, unless the method takes nominal features or none has more than two values."""
+    takes_nominal: bool
+    takes_sparse: bool
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        matrix = matrix if self.typical is None else imputed(matrix, self.typical)
+        matrix = matrix if self.encoding is None else self.encoding.with_gaps(matrix)
+        return matrix if self.takes_sparse else dense(matrix)
+
+    def training(self, train: Training) -> Training:
+        source = np.arange(train.width) if self.encoding is None else self.encoding.source
+        return replace(
+            train,
+            matrix=self.apply(train.matrix),
+            levels=train.levels if self.takes_nominal else np.zeros(len(source), np.int64),
+            whole=None if train.whole is None else train.whole[source],
+            unlabelled=None if train.unlabelled is None else self.apply(train.unlabelled),
+        )
+
+
+def preparation_for(train: Training, inputs: tuple[Input, ...]) -> Preparation | None:
+    """Fit the preparation for a method that takes these inputs. Return None if it takes them all."""
+    if set(inputs) == set(EVERY_INPUT):
+        return None
+    typical = None if "missing" in inputs else typical_values(train)
+    encoding = one_hot(train) if "nominal" not in inputs and (train.levels > 2).any() else None
+    return Preparation(typical, encoding, "nominal" in inputs, "sparse" in inputs)
+
+
+@shared
+def prepared(train: Training, inputs: tuple[Input, ...]) -> tuple[Training, Preparation | None]:
+    """Return the training rows with only these inputs, and how they were made so. Usually nothing need be done."""
+    unwanted = (
+        ("sparse" not in inputs and sparse.issparse(train.matrix))
+        or ("nominal" not in inputs and train.levels.any())
+        or ("missing" not in inputs and (not train.complete or train.unlabelled is not None))
+    )
+    preparation = preparation_for(train, inputs) if unwanted else None
+    return (train if preparation is None else preparation.training(train)), preparation

@@ -78,7 +78,7 @@ class Recoding:
             return train
         return replace(
             train,
-            y=np.searchsorted(kept, train.y) if train.task == "single" else np.take(train.y, kept, axis=1),
+            y=train.task.with_classes_kept(train.y, kept),
             n_classes=len(kept),
             classes=train.classes and tuple(train.classes[number] for number in kept),
             all_classes=train.classes,

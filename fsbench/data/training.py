@@ -12,8 +12,8 @@ from scipy import sparse
 from fsbench.arrays import Bools, Floats, Ints, Matrix
 from fsbench.data.limits import check_dense
 from fsbench.data.memo import Memo
-from fsbench.kernels.survey import survey
-from fsbench.registry import Task
+from fsbench.data.tasks import MULTILABEL, SINGLE, Task
+from fsbench.kernels.column_stats import column_stats
 
 
 def shared[Derived: Callable[..., Any]](derive: Derived) -> Derived:
@@ -60,13 +60,14 @@ class Training:
     matrix: Matrix
     levels: Ints
     """The number of values of each nominal feature, declared or seen; 0 for a numeric one."""
-    y: Ints
-    """A class number for each row (int64) or, for multi-label data, a 0/1 matrix (uint8)."""
+    y: np.ndarray
+    """The targets as the task encodes them: class numbers (int64), a 0/1 matrix of labels (uint8) or numbers."""
     n_classes: int
-    """The number of classes, declared or seen, or of labels. Some may have no row."""
+    """The number of classes, declared or seen, or of labels. Some may have no row. It is 0 in regression."""
     rows: Ints
     """Each row's number in its data set. A bootstrap sample repeats rows."""
     groups: Ints | None = None
+    task: Task = SINGLE[0]
     whole: Bools | None = None
     """Set when the features were scaled: which of them were whole numbers before."""
     unlabelled: Matrix | None = None
@@ -93,10 +94,6 @@ class Training:
         return self.matrix.shape[1]
 
     @property
-    def task(self) -> Task:
-        return "single" if self.y.ndim == 1 else "multilabel"
-
-    @property
     @shared_by_labels
     def X(self) -> Floats:
         """Rows × features, dense."""
@@ -118,17 +115,17 @@ class Training:
     @shared
     def bounds(self) -> tuple[Floats, Floats]:
         """Each feature's least and greatest known value; NaN if it has none."""
-        return self._survey[0], self._survey[1]
+        return self._column_stats[0], self._column_stats[1]
 
     @property
     def integral(self) -> Bools:
         """Which features hold only whole numbers, or did before they were scaled."""
-        return self._survey[2] == 0 if self.whole is None else self.whole
+        return self._column_stats[2] == 0 if self.whole is None else self.whole
 
     @property
     @shared_by_labels
-    def _survey(self) -> Floats:
-        return survey(self.matrix)
+    def _column_stats(self) -> Floats:
+        return column_stats(self.matrix)
 
     @property
     @shared_by_labels
@@ -139,7 +136,7 @@ class Training:
     @property
     def incomplete(self) -> Bools:
         """Which features have missing values."""
-        return np.isnan(self._survey[3])
+        return np.isnan(self._column_stats[3])
 
     @property
     def complete(self) -> bool:
@@ -148,7 +145,8 @@ class Training:
     @property
     @shared
     def class_sizes(self) -> Ints:
-        return np.bincount(self.y, minlength=self.n_classes) if self.y.ndim == 1 else self.y.sum(0, dtype=np.int64)
+        """How many rows have each class or label."""
+        return self.task.class_sizes(self)
 
     def private(self) -> Training:
         """A copy that shares nothing, for code that might alter it."""
@@ -175,9 +173,14 @@ class Training:
 
     def with_classes(self, y: Ints, n_classes: int) -> Training:
         """The same rows with a class for each, as when a multi-label problem is transformed."""
-        problem = replace(
-            self, y=np.array(y, dtype=np.int64), n_classes=n_classes, parents=None, classes=None, all_classes=None
-        )
+        return self._with_targets(SINGLE[0], np.array(y, dtype=np.int64), n_classes)
+
+    def with_labels(self, Y: Ints) -> Training:
+        """The same rows with other labels, as a 0/1 matrix."""
+        return self._with_targets(MULTILABEL[0], np.ascontiguousarray(Y, np.uint8), Y.shape[1])
+
+    def _with_targets(self, task: Task, y: np.ndarray, n_classes: int) -> Training:
+        problem = replace(self, task=task, y=y, n_classes=n_classes, parents=None, classes=None, all_classes=None)
         object.__setattr__(problem, "origin", self.origin or self)
         return problem
 
@@ -185,4 +188,20 @@ class Training:
     @shared
     def Y(self) -> Ints:
         """The targets as a 0/1 matrix: the labels, or an indicator for each class."""
-        return self.y if self.y.ndim == 2 else (self.y[:, None] == np.arange(self.n_classes)).view(np.uint8)
+        return self.task.indicators(self)
+
+    @property
+    @shared
+    def target_matrix(self) -> Floats:
+        """The targets as columns of numbers: class indicators, labels, or the one column of a regression."""
+        return self.task.target_matrix(self)
+
+    @property
+    @shared
+    def discretised(self) -> Training:
+        """The same rows with classes or labels. A numeric target is cut into bins of equal frequency."""
+        return self.task.discretised(self)
+
+    def target_distances(self, others: Ints) -> Floats:
+        """How far, from 0 to 1, the target of row i is from that of each of the rows `others[i]`."""
+        return self.task.target_distances(self, others)

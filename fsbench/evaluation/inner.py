@@ -5,16 +5,15 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
+from fsbench.data.prediction import Prediction
 from fsbench.data.training import Training, shared
 from fsbench.errors import InputError
 from fsbench.evaluation.metrics import METRICS, Metric
-from fsbench.evaluation.outcome import Outcome, Prediction
+from fsbench.evaluation.outcome import Outcome
 from fsbench.evaluation.splits import assign_folds, deal_folds
 
-type Fold = tuple[Training, Training]
+type InnerFold = tuple[Training, Training]
 """The rows to fit on, and the rows to validate on."""
-
-DEFAULT_METRIC = {"single": "accuracy", "multilabel": "average_precision"}
 
 
 @shared
@@ -26,22 +25,23 @@ def inner_fold_numbers(train: Training, folds: int, seed: int | None) -> Ints:
     units = train.rows if train.groups is None else train.groups
     if (count := len(np.unique(units))) < 2:
         raise InputError("inner validation needs more than 1 sample or group in the training rows.")
-    if train.task == "single" and count == train.n_rows:
-        return assign_folds(train.y, None, min(folds, count), seed)
-    return deal_folds(train.y, units, min(folds, count), seed or 0)
+    strata = train.task.strata(train.y)
+    if strata.ndim == 1 and count == train.n_rows:  # iterative stratification of labels is too slow to repeat here
+        return assign_folds(strata, None, min(folds, count), seed)
+    return deal_folds(strata, units, min(folds, count), seed or 0)
 
 
 @shared
-def inner_folds(train: Training, folds: int, seed: int | None) -> list[Fold]:
+def inner_folds(train: Training, folds: int, seed: int | None) -> list[InnerFold]:
     numbers = inner_fold_numbers(train, folds, seed)
     tested = (numbers == fold for fold in range(numbers.max() + 1))
     return [(train.with_rows(np.flatnonzero(~test)), train.with_rows(np.flatnonzero(test))) for test in tested]
 
 
 def inner_metric(name: str | None, train: Training) -> Metric:
-    metric = METRICS[name or DEFAULT_METRIC[train.task]]
+    metric = METRICS[name or train.task.inner_metric]
     if train.task not in metric.tasks:
-        raise InputError(f"'{metric.name}' does not fit this data. Try {DEFAULT_METRIC[train.task]}.")
+        raise InputError(f"'{metric.name}' does not fit this data. Try {train.task.inner_metric}.")
     return metric
 
 
@@ -52,7 +52,7 @@ def merit(metric: Metric, truth: Ints, prediction: Prediction) -> float:
 
 
 def validate(
-    folds: list[Fold], predict: Callable[[Training, Training], Iterable[Prediction]], metric: Metric
+    folds: list[InnerFold], predict: Callable[[Training, Training], Iterable[Prediction]], metric: Metric
 ) -> Floats:
     """Folds × candidates: the merit of each prediction that `predict(fitting, validation)` makes."""
     return np.array([[merit(metric, held.y, said) for said in predict(fitting, held)] for fitting, held in folds])

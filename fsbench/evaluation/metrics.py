@@ -9,8 +9,9 @@ from pydantic import Field
 from scipy import stats
 
 from fsbench.arrays import Floats
+from fsbench.data.tasks import CLASSIFICATION, MULTILABEL, REGRESSION, SINGLE, Tasks
 from fsbench.evaluation.outcome import Outcome
-from fsbench.registry import ANY_TASK, MULTILABEL, SINGLE, Registry, Task
+from fsbench.registry import Registry
 
 type ZeroDivision = Literal[0, 1]
 
@@ -19,7 +20,7 @@ type ZeroDivision = Literal[0, 1]
 class Metric:
     name: str
     compute: Callable[..., float]
-    tasks: tuple[Task, ...]
+    tasks: Tasks
     higher_is_better: bool
     pooled: bool
     """Whether it needs every class, so that folds are pooled when one of them lacks a class."""
@@ -29,7 +30,7 @@ METRICS = Registry[Metric]("metric")
 
 
 def metric[Function: Callable[..., float]](
-    tasks: tuple[Task, ...], higher: bool = True, pooled: bool = False
+    tasks: Tasks, higher: bool = True, pooled: bool = False
 ) -> Callable[[Function], Function]:
     def register(compute: Function) -> Function:
         METRICS.add(Metric(compute.__name__, compute, tasks, higher, pooled))
@@ -55,21 +56,21 @@ def balanced_accuracy(outcome: Outcome, /) -> float:
     return float(np.mean(hits[true > 0] / true[true > 0]))
 
 
-@metric(ANY_TASK, pooled=True)
+@metric(CLASSIFICATION, pooled=True)
 def macro_f1(outcome: Outcome, /, *, zero_division: ZeroDivision = 0) -> float:
     """Mean F1 of the classes or labels."""
     hits, true, predicted = outcome.by_class
     return float(_ratio(2 * hits, true + predicted, zero_division).mean())
 
 
-@metric(ANY_TASK)
+@metric(CLASSIFICATION)
 def micro_f1(outcome: Outcome, /, *, zero_division: ZeroDivision = 0) -> float:
     """F1 of the counts summed over classes or labels."""
     hits, true, predicted = (counts.sum() for counts in outcome.by_class)
     return float(_ratio(2 * hits, true + predicted, zero_division))
 
 
-@metric(ANY_TASK, pooled=True)
+@metric(CLASSIFICATION, pooled=True)
 def roc_auc(outcome: Outcome, /) -> float:
     """Mean area under the ROC curve of each class or label against the rest."""
     truth, (n, width) = outcome.truth, outcome.scores.shape
@@ -156,3 +157,24 @@ def ranking_loss(outcome: Outcome, /) -> float:
 def average_precision(outcome: Outcome, /) -> float:
     """Mean over a row's true labels of the share of true ones among the labels ranked at or above it."""
     return _mean(outcome.by_rank.average_precision)
+
+
+@metric(REGRESSION)
+def r2(outcome: Outcome, /) -> float:
+    """One minus the squared error, as a share of the test rows' variance. It is 1 for perfect predictions."""
+    error, spread = (np.sum((outcome.truth - other) ** 2) for other in (outcome.labels, outcome.truth.mean()))
+    if len(outcome.truth) < 2:
+        return np.nan
+    return float(1 - error / spread) if spread else float(not error)
+
+
+@metric(REGRESSION, higher=False)
+def rmse(outcome: Outcome, /) -> float:
+    """Root of the mean squared error, in the target's units."""
+    return float(np.sqrt(np.mean((outcome.truth - outcome.labels) ** 2)))
+
+
+@metric(REGRESSION, higher=False)
+def mae(outcome: Outcome, /) -> float:
+    """Mean absolute error, in the target's units."""
+    return float(np.mean(np.abs(outcome.truth - outcome.labels)))

@@ -1,4 +1,4 @@
-"""A classifier's predictions beside the truth, and the counts that metrics are made of."""
+"""A model's predictions beside the truth, and the counts that metrics are made of."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,13 +8,6 @@ import numpy as np
 
 from fsbench.arrays import Bools, Floats, Ints
 from fsbench.kernels.labels import rank_labels
-
-
-class Prediction(NamedTuple):
-    labels: Ints
-    """A class number for each row, or a 0/1 matrix."""
-    scores: Floats
-    """Rows × classes or labels; higher is likelier. All NaN from a foreign classifier that has none."""
 
 
 class Counts(NamedTuple):
@@ -38,8 +31,8 @@ def rankable(truth: Ints) -> Bools:
 
 @dataclass(frozen=True)
 class Outcome:
-    truth: Ints
-    labels: Ints
+    truth: np.ndarray
+    labels: np.ndarray
     scores: Floats
 
     @cached_property

@@ -5,7 +5,7 @@ import numpy as np
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.distance import terms
 from fsbench.kernels.jit import kernel
-from fsbench.kernels.lanes import WIDTH, at_most, load, lowest_bit, magnitude, spread, store
+from fsbench.kernels.simd import WIDTH, at_most, load, lowest_bit, magnitude, spread, store
 from fsbench.kernels.tied_votes import EVERY_LANE, share_votes
 
 
@@ -24,7 +24,7 @@ def chain_votes(
     """Set `votes[s, i, link]` to how many of query i's k nearest training rows have the link's label.
 
     Distances are those of `neighbours.nearest` over the first `sizes[s]` features and then the earlier labels, each
-    predicted by a majority. `train` and `labels`, in the chain's order, come from `lanes.blocks`. `bits[link]` holds
+    predicted by a majority. `train` and `labels`, in the chain's order, come from `simd.blocks`. `bits[link]` holds
     the `Voters.bits` of one label, by which equally near rows share their places. If it is empty, the earliest win.
     """
     (n_blocks, d, _), q = train.shape, labels.shape[1]

@@ -6,7 +6,7 @@ import numpy as np
 
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.jit import helper
-from fsbench.kernels.lanes import magnitude, minimum
+from fsbench.kernels.simd import magnitude, minimum
 
 
 def caps_of(levels: Ints) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from fsbench.arrays import Bools, Floats, Ints
 from fsbench.kernels.distance import terms
 from fsbench.kernels.jit import helper, kernel
-from fsbench.kernels.lanes import (
+from fsbench.kernels.simd import (
     WIDTH,
     all_ones_if_at_most,
     at_most,
@@ -90,7 +90,7 @@ def subset_neighbours(
 ) -> None:
     """Set `found[v, i]` to the rows nearest to row i outside fold `held[v, i]`, other than i itself.
 
-    `blocks` comes from `lanes.blocks`, and `outside[fold, block]` has a bit for each row that is not in the fold.
+    `blocks` comes from `simd.blocks`, and `outside[fold, block]` has a bit for each row that is not in the fold.
     Distances, ties and shared votes are those of `neighbours.nearest`.
     """
     views, n, k = found.shape

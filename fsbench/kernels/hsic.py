@@ -10,7 +10,7 @@ Equal values add nothing, so a pair need only be visited from its greater value.
 import numpy as np
 
 from fsbench.kernels.jit import helper, kernel
-from fsbench.kernels.lanes import WIDTH, load, magnitude, maximum, minimum, spread, store
+from fsbench.kernels.simd import WIDTH, load, magnitude, maximum, minimum, spread, store
 
 _TILE = 16
 """Features that stay in the cache while the rows go by."""

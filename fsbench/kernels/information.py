@@ -9,14 +9,14 @@ import numpy as np
 
 from fsbench.arrays import Bools, Floats, Ints
 from fsbench.kernels.jit import helper, kernel
-from fsbench.kernels.lanes import WIDTH, all_ones_if_at_most, count_ones, load, spread_word, store
+from fsbench.kernels.simd import WIDTH, all_ones_if_at_most, count_ones, load, spread_word, store
 
 
 @kernel
 def pack(X: Floats, rows: Ints, columns: Ints, cuts: Floats, bits: Ints) -> None:
     """Fill `bits` from some ascending `columns` of X, with its `rows` in that order.
 
-    `cuts` comes from `lanes.blocks`. A missing value is above every cut.
+    `cuts` comes from `simd.blocks`. A missing value is above every cut.
     """
     tiles, planes, words, _ = bits.shape
     block = np.zeros((64, WIDTH))

@@ -6,7 +6,7 @@ import numpy as np
 
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.jit import helper, kernel
-from fsbench.kernels.lanes import WIDTH, below, load, maximum, minimum, spread, store
+from fsbench.kernels.simd import WIDTH, below, load, maximum, minimum, spread, store
 
 
 @helper
@@ -32,7 +32,7 @@ def _search(tile: Floats, row: int, others: Ints, so_far: Floats, best: Floats) 
 def log_radius_ratios(tiles: Floats, y: Ints, k: int, first: int, so_far: Floats, order: Ints, sums: Floats) -> None:
     """Add to `sums[candidate]` the log of (k-th distance to any row / k-th distance within the class).
 
-    `tiles` is `lanes.blocks` of the candidates. `so_far` holds the squared distances of the rows from `first` on to
+    `tiles` is `simd.blocks` of the candidates. `so_far` holds the squared distances of the rows from `first` on to
     all rows, and `order` sorts each row of it, with the row itself last.
     """
     n = len(y)

@@ -7,7 +7,7 @@ import numpy as np
 from fsbench.arrays import Bools, Floats, Ints
 from fsbench.kernels.distance import term, terms
 from fsbench.kernels.jit import helper, kernel
-from fsbench.kernels.lanes import (
+from fsbench.kernels.simd import (
     AVX512,
     WIDTH,
     add_product,
@@ -60,7 +60,7 @@ def nearest(
     """Set `found[s, q]` to the training rows nearest to query q over the first `sizes[s]` features, in no order.
 
     `far` gets their distances: sums of squared or absolute differences, each limited to its feature's cap.
-    `train` comes from `lanes.blocks`. Equal distances go to the lower row. Row `own[q]` is left out (-1: none).
+    `train` comes from `simd.blocks`. Equal distances go to the lower row. Row `own[q]` is left out (-1: none).
     A size only adds its new terms to the distances, and the last size's neighbours bound its search.
     If the `voters` share places, and a row that was left out is as near as the farthest one found, then `tied[s, q]`
     is set and `shared[s, q]` gets the votes.

@@ -11,7 +11,7 @@ import numpy as np
 
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.jit import helper, kernel
-from fsbench.kernels.lanes import WIDTH, load, magnitude, maximum, minimum, spread, store
+from fsbench.kernels.simd import WIDTH, load, magnitude, maximum, minimum, spread, store
 
 
 @helper

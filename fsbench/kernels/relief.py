@@ -19,7 +19,7 @@ from numba.extending import intrinsic
 
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.jit import helper, kernel
-from fsbench.kernels.lanes import AVX512, WIDTH, fill_nan, load, magnitude, maximum, minimum, spread, store
+from fsbench.kernels.simd import AVX512, WIDTH, fill_nan, load, magnitude, maximum, minimum, spread, store
 
 
 def _multiply_add(name: str) -> Any:

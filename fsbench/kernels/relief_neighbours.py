@@ -4,7 +4,7 @@ import numpy as np
 
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.jit import kernel
-from fsbench.kernels.lanes import WIDTH, below, load, lowest_bit, spread, store
+from fsbench.kernels.simd import WIDTH, below, load, lowest_bit, spread, store
 
 
 @kernel

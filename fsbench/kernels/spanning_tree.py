@@ -5,12 +5,12 @@ import numpy as np
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.distance import terms
 from fsbench.kernels.jit import kernel
-from fsbench.kernels.lanes import WIDTH, at_most, below, load, lowest_bit, minimum, spread, store
+from fsbench.kernels.simd import WIDTH, at_most, below, load, lowest_bit, minimum, spread, store
 
 
 @kernel
 def prim(blocks: Floats, caps: Floats, parents: Ints) -> None:
-    """Set each row's parent in the tree that grows from row 0. `blocks` comes from `lanes.blocks`."""
+    """Set each row's parent in the tree that grows from row 0. `blocks` comes from `simd.blocks`."""
     n_blocks, d, _ = blocks.shape
     # NaN fails every comparison, so it marks the rows that are in the tree and those that fill the last block.
     gaps, least = np.empty(n_blocks * WIDTH), np.empty(WIDTH)

@@ -11,7 +11,7 @@ import numpy as np
 
 from fsbench.arrays import Floats, Ints
 from fsbench.kernels.jit import helper, kernel
-from fsbench.kernels.lanes import WIDTH, at_most, below, count_ones, load, spread, spread_word, store
+from fsbench.kernels.simd import WIDTH, at_most, below, count_ones, load, spread, spread_word, store
 
 EVERY_LANE = (1 << WIDTH) - 1
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from fsbench.csvfiles import csv_bytes
-from fsbench.experiment.results import Results
-from fsbench.report import comparison, latex, standings
+from fsbench.execution.results import Results
+from fsbench.report import comparison, latex, rank_tests
 from fsbench.report.checks import check_tables
 from fsbench.report.expected import Expectations
 from fsbench.report.figures import Picture
@@ -15,7 +15,7 @@ from fsbench.report.figures.drawing import draw_all
 from fsbench.report.findings import findings
 from fsbench.report.html import html
 from fsbench.report.overview import Overview
-from fsbench.report.standings import Standings
+from fsbench.report.rank_tests import RankTests
 from fsbench.report.table import Table, escape
 from fsbench.text import for_console
 
@@ -27,7 +27,7 @@ class Report:
     files: dict[str, bytes]
 
 
-def _sections(overview: Overview, everyone: list[Standings]) -> dict[str, list[Table]]:
+def _sections(overview: Overview, everyone: list[RankTests]) -> dict[str, list[Table]]:
     timed = [comparison.selection_time(overview)] if overview.config["report"]["timings"] else []
     return {
         "Data": [comparison.data_sets(overview)],
@@ -40,7 +40,7 @@ def _sections(overview: Overview, everyone: list[Standings]) -> dict[str, list[T
     }
 
 
-def _pictures(overview: Overview, everyone: list[Standings], jobs: int) -> list[Picture]:
+def _pictures(overview: Overview, everyone: list[RankTests], jobs: int) -> list[Picture]:
     pictures, missing = draw_all(overview, everyone, jobs)
     if missing:
         advice = "Install one, such as Noto Sans CJK, and run `fsbench report`."
@@ -51,7 +51,7 @@ def _pictures(overview: Overview, everyone: list[Standings], jobs: int) -> list[
 
 def assemble(results: Results, figures: bool, jobs: int) -> Report:
     overview = Overview(results)
-    everyone = [Standings(overview, metric, classifier) for metric, classifier in overview.outcomes]
+    everyone = [RankTests(overview, metric, classifier) for metric, classifier in overview.outcomes]
     said, sections = findings(overview, everyone), _sections(overview, everyone)
     pictures = _pictures(overview, everyone, jobs) if figures else []
     tables = [table for section in sections.values() for table in section]
@@ -64,7 +64,7 @@ def assemble(results: Results, figures: bool, jobs: int) -> Report:
         "report.tex": latex.document(name, brief),
         "report.html": html(overview, said, sections, pictures),
     }
-    p_values = pd.DataFrame([row for own in everyone for row in own.p_values()], columns=standings.COLUMNS)
+    p_values = pd.DataFrame([row for own in everyone for row in own.p_values()], columns=rank_tests.COLUMNS)
     files = {"significance.csv": csv_bytes(p_values)}
     for table in tables:
         files[f"tables/{table.name}.csv"] = csv_bytes(table.frame(), header=False)

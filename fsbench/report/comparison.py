@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fsbench.data.tasks import task_named
 from fsbench.report.overview import REDUCTION, Figure, Key, Overview, in_order
 from fsbench.report.protocol import fidelity_notes, stability_protocol, validation_protocol
-from fsbench.report.standings import Standings
+from fsbench.report.rank_tests import RankTests
 from fsbench.report.table import Cell, Table, by_rows, file_name
 
 DIGITS = 4
@@ -33,28 +34,28 @@ def _column(figures: list[Figure | None], sign: int, rivals: list[bool] | None =
 
 def data_sets(overview: Overview) -> Table:
     about, names = overview.run["datasets"], overview.datasets
-    columns = [[Cell(str(about[name][key])) for name in names] for key in ("rows", "features", "classes")]
-    last = " or ".join(sorted({"classes" if about[name]["task"] == "single" else "labels" for name in names}))
+    header = {"rows": "rows", "features": "features"}
+    if outputs := sorted({task_named(about[name]["task"]).outputs for name in names} - {""}):
+        header["classes"] = " or ".join(outputs)
+    columns = [[Cell(str(about[name][key] or "")) for name in names] for key in header]
     notes = [f"{name}: {note}" for name in names for note in about[name]["notes"]]
-    return Table(
-        "datasets", "Data sets", ["data set", "rows", "features", last], by_rows(names, *columns), notes, False
-    )
+    return Table("datasets", "Data sets", ["data set", *header.values()], by_rows(names, *columns), notes, False)
 
 
-def _several_sizes(standings: Standings) -> bool:
-    keys = (standings.key(dataset, selector) for dataset in standings.datasets for selector in standings.shown)
-    return any(len(standings.overview.sized.get(key, ())) > 1 for key in keys)
+def _several_sizes(ranking: RankTests) -> bool:
+    keys = (ranking.key(dataset, selector) for dataset in ranking.datasets for selector in ranking.shown)
+    return any(len(ranking.overview.sized.get(key, ())) > 1 for key in keys)
 
 
-def _unequal_sizes(standings: Standings) -> list[str]:
+def _unequal_sizes(ranking: RankTests) -> list[str]:
     """A note of the counts, if the selectors that were given some were not given the same."""
-    for dataset in standings.datasets:
+    for dataset in ranking.datasets:
         by_sizes: dict[str, list[str]] = {}
-        for selector in in_order(standings.shown):
+        for selector in in_order(ranking.shown):
             sizes = sorted(
-                n for n in standings.overview.sized.get(standings.key(dataset, selector), ()) if isinstance(n, int)
+                n for n in ranking.overview.sized.get(ranking.key(dataset, selector), ()) if isinstance(n, int)
             )
-            if sizes and standings.overview.removes_features(dataset, selector):
+            if sizes and ranking.overview.removes_features(dataset, selector):
                 listed = ", ".join(map(str, sizes)) if len(sizes) < 6 else f"{len(sizes)} sizes to {sizes[-1]}"
                 by_sizes.setdefault(listed, []).append(selector)
         if len(by_sizes) > 1:
@@ -63,74 +64,74 @@ def _unequal_sizes(standings: Standings) -> list[str]:
     return []
 
 
-def performance(standings: Standings) -> Table:
-    overview, selectors, columns = standings.overview, standings.shown, []
-    for dataset, ranks in zip(standings.datasets, standings.ranks, strict=True):
-        rank = {name: f" ({value:g})" for name, value in zip(standings.ranked, ranks, strict=True) if len(ranks) > 1}
-        cells = _column([overview.figures.get(standings.key(dataset, s)) for s in selectors], standings.sign)
-        splits = [overview.by_split.get(standings.key(dataset, s), np.empty(0))[:100] for s in selectors]
+def performance(ranking: RankTests) -> Table:
+    overview, selectors, columns = ranking.overview, ranking.shown, []
+    for dataset, ranks in zip(ranking.datasets, ranking.ranks, strict=True):
+        rank = {name: f" ({value:g})" for name, value in zip(ranking.ranked, ranks, strict=True) if len(ranks) > 1}
+        cells = _column([overview.figures.get(ranking.key(dataset, s)) for s in selectors], ranking.sign)
+        splits = [overview.by_split.get(ranking.key(dataset, s), np.empty(0))[:100] for s in selectors]
         columns.append(
             [
                 Cell(
-                    text + rank.get(s, "") + _MARKS[standings.verdict(dataset, s)],
+                    text + rank.get(s, "") + _MARKS[ranking.verdict(dataset, s)],
                     bold,
                     " ".join(f"{v:.4f}" for v in own),
                 )
                 for s, (text, bold, _), own in zip(selectors, cells, splits, strict=True)
             ]
         )
-    if standings.comparable:
-        best = min(standings.mean_rank.values())
-        means = map(standings.mean_rank.get, selectors)
+    if ranking.comparable:
+        best = min(ranking.mean_rank.values())
+        means = map(ranking.mean_rank.get, selectors)
         columns.append([Cell("") if rank is None else Cell(f"{rank:.2f}", rank == best) for rank in means])
     what = "Mean ± standard deviation over splits"
-    if _several_sizes(standings):
+    if _several_sizes(ranking):
         what = "Mean over subset sizes ± standard deviation over splits, or over sizes where there is one split"
-    untested = [dataset for dataset in standings.datasets if dataset not in standings.within]
+    untested = [dataset for dataset in ranking.datasets if dataset not in ranking.within]
     tests = [
-        f"● better and ○ worse than '{standings.baseline}' by the corrected resampled t-test with Holm's correction, "
-        f"at {standings.alpha:g}."
-    ] * bool(standings.within)
+        f"● better and ○ worse than '{ranking.baseline}' by the corrected resampled t-test with Holm's correction, "
+        f"at {ranking.alpha:g}."
+    ] * bool(ranking.within)
     tests += [f"No test within {', '.join(untested)}: that takes several splits, each with every class."] * bool(
         untested
     )
     notes = [
         " ".join([f"{what}, and (rank). The best is bold.", *(tests if len(selectors) > 1 else ())]),
-        *standings.caveats(),
-        *_unequal_sizes(standings),
-        validation_protocol(overview, standings.datasets),
-        *fidelity_notes(overview, [*selectors, standings.classifier]),
+        *ranking.caveats(),
+        *_unequal_sizes(ranking),
+        validation_protocol(overview, ranking.datasets),
+        *fidelity_notes(overview, [*selectors, ranking.classifier]),
     ]
-    header = ["selector", *standings.datasets, *["mean rank"] * standings.comparable]
+    header = ["selector", *ranking.datasets, *["mean rank"] * ranking.comparable]
     return Table(
-        file_name(standings.metric, standings.classifier), standings.title, header, by_rows(selectors, *columns), notes
+        file_name(ranking.metric, ranking.classifier), ranking.title, header, by_rows(selectors, *columns), notes
     )
 
 
-def by_size(standings: Standings) -> Iterator[Table]:
-    if not _several_sizes(standings):
+def by_size(ranking: RankTests) -> Iterator[Table]:
+    if not _several_sizes(ranking):
         return
-    overview, datasets = standings.overview, standings.datasets
-    sized = {(d, s): overview.sized.get(standings.key(d, s), {}) for d in datasets for s in standings.shown}
-    sizes = {s: {size for d in datasets for size in sized[d, s]} for s in standings.shown}
-    lines = [(s, size) for s in standings.shown for size in sorted(sizes[s], key=lambda size: f"{size:>9}")]
-    columns = [_column([sized[d, s].get(size) for s, size in lines], standings.sign) for d in datasets]
+    overview, datasets = ranking.overview, ranking.datasets
+    sized = {(d, s): overview.sized.get(ranking.key(d, s), {}) for d in datasets for s in ranking.shown}
+    sizes = {s: {size for d in datasets for size in sized[d, s]} for s in ranking.shown}
+    lines = [(s, size) for s in ranking.shown for size in sorted(sizes[s], key=lambda size: f"{size:>9}")]
+    columns = [_column([sized[d, s].get(size) for s, size in lines], ranking.sign) for d in datasets]
     rows = by_rows([s for s, _ in lines], [Cell(str(size)) for _, size in lines], *columns)
-    name, title = f"{file_name(standings.metric, standings.classifier)}--by-size", f"{standings.title}, by subset size"
+    name, title = f"{file_name(ranking.metric, ranking.classifier)}--by-size", f"{ranking.title}, by subset size"
     notes = ["Mean ± standard deviation over splits. The best is bold.", validation_protocol(overview, datasets)]
     yield Table(name, title, ["selector", "n_features", *datasets], rows, notes, main=False, labels=2)
 
 
-def statistics(standings: Standings) -> Iterator[Table]:
-    if not standings.comparable:
+def statistics(ranking: RankTests) -> Iterator[Table]:
+    if not ranking.comparable:
         return
-    rows, baseline = [], standings.baseline
-    for selector in standings.best_first:
-        texts = [selector, f"{standings.mean_rank[selector]:.2f}", "", "", "", ""]
+    rows, baseline = [], ranking.baseline
+    for selector in ranking.best_first:
+        texts = [selector, f"{ranking.mean_rank[selector]:.2f}", "", "", "", ""]
         if selector != baseline:
-            verdicts = [standings.verdict(dataset, selector) for dataset in standings.within]
-            counts = standings.wins(selector), [verdicts.count(sign) for sign in (1, 0, -1)]
-            p = standings.nemenyi(selector, baseline).p, standings.wilcoxon[selector][1]
+            verdicts = [ranking.verdict(dataset, selector) for dataset in ranking.within]
+            counts = ranking.wins(selector), [verdicts.count(sign) for sign in (1, 0, -1)]
+            p = ranking.nemenyi(selector, baseline).p, ranking.wilcoxon[selector][1]
             texts[2:] = (
                 *("/".join(map(str, own)) if sum(own) else "n/a" for own in counts),
                 *("n/a" if np.isnan(v) else f"{v:.2g}" for v in p),
@@ -139,11 +140,11 @@ def statistics(standings: Standings) -> Iterator[Table]:
     header = ["selector", "mean rank ↓", "win/tie/loss", "significant W/T/L", "Nemenyi p", "Wilcoxon-Holm p"]
     notes = [
         f"Against '{baseline}'. Win/tie/loss compares means; significance is by the corrected resampled t-test.",
-        standings.conclusion(),
-        *standings.caveats(),
+        ranking.conclusion(),
+        *ranking.caveats(),
     ]
-    name = f"{file_name(standings.metric, standings.classifier)}--ranks"
-    yield Table(name, f"{standings.title}, across data sets", header, rows, notes, main=False)
+    name = f"{file_name(ranking.metric, ranking.classifier)}--ranks"
+    yield Table(name, f"{ranking.title}, across data sets", header, rows, notes, main=False)
 
 
 def reduction(overview: Overview) -> Table:

@@ -4,31 +4,31 @@ from collections import Counter
 
 import numpy as np
 
-from fsbench.experiment.results import FAILURES
+from fsbench.execution.results import FAILURES
 from fsbench.report.checks import check_figures
 from fsbench.report.expected import ABSENT, Expectations
 from fsbench.report.overview import Key, Overview, in_order
-from fsbench.report.standings import Standings
+from fsbench.report.rank_tests import RankTests
 
 _MOST = 6
 
 
-def _leader(standings: Standings) -> str:
-    best, n = standings.mean_rank[standings.best_first[0]], len(standings.datasets)
-    leaders = " and ".join(f"'{name}'" for name in standings.best_first if standings.mean_rank[name] == best)
-    opening = f"By {standings.metric} with {standings.classifier}, the best"
+def _leader(ranking: RankTests) -> str:
+    best, n = ranking.mean_rank[ranking.best_first[0]], len(ranking.datasets)
+    leaders = " and ".join(f"'{name}'" for name in ranking.best_first if ranking.mean_rank[name] == best)
+    opening = f"By {ranking.metric} with {ranking.classifier}, the best"
     if n > 1:
-        said = f"{opening} mean rank over {n} data sets is {best:.2f} of {len(standings.ranked)}, by {leaders}."
+        said = f"{opening} mean rank over {n} data sets is {best:.2f} of {len(ranking.ranked)}, by {leaders}."
     else:
-        value = standings.overview.value(standings.key(standings.datasets[0], standings.best_first[0]))
-        said = f"{opening} figure on {standings.datasets[0]} is {value:.4f}, by {leaders}."
-    verdicts = [standings.verdict(dataset, name) for dataset, tests in standings.within.items() for name in tests]
+        value = ranking.overview.value(ranking.key(ranking.datasets[0], ranking.best_first[0]))
+        said = f"{opening} figure on {ranking.datasets[0]} is {value:.4f}, by {leaders}."
+    verdicts = [ranking.verdict(dataset, name) for dataset, tests in ranking.within.items() for name in tests]
     if verdicts:
         said += (
-            f" Of {len(verdicts)} comparison(s) with '{standings.baseline}' within data sets, "
+            f" Of {len(verdicts)} comparison(s) with '{ranking.baseline}' within data sets, "
             f"{verdicts.count(1)} are significantly better and {verdicts.count(-1)} significantly worse."
         )
-    return f"{said} {standings.conclusion()}" if standings.conclusive else said
+    return f"{said} {ranking.conclusion()}" if ranking.conclusive else said
 
 
 def main_measure(overview: Overview) -> str | None:
@@ -57,8 +57,8 @@ def _stability(overview: Overview) -> list[str]:
     return [f"By the mean {measure} stability, the most stable selector is {most} and the least stable is {least}."]
 
 
-def findings(overview: Overview, standings: list[Standings]) -> list[str]:
-    ranked = [own for own in standings if len(own.ranked) > 1]
+def findings(overview: Overview, ranking: list[RankTests]) -> list[str]:
+    ranked = [own for own in ranking if len(own.ranked) > 1]
     said = [_leader(own) for own in ranked[:_MOST]]
     said += [f"The tables have {len(ranked) - _MOST} more comparisons."] * (len(ranked) > _MOST)
     if ranked and not any(own.conclusive for own in ranked):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from fsbench.errors import InputError
-from fsbench.experiment.results import COLUMNS, Results
+from fsbench.execution.results import COLUMNS, Results
 from fsbench.report.stored import REQUIRED, read_records
 from fsbench.report.transaction import ASIDE, MANIFEST, Files, commit, is_pending, listed, locked, settle
 

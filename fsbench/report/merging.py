@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from fsbench.errors import InputError
-from fsbench.experiment.results import COLUMNS, FAILURES, Results
+from fsbench.estimator.model import MODEL_KINDS
+from fsbench.execution.results import COLUMNS, FAILURES, Results
 from fsbench.report.stored import read_folder
 
 _CELL = ("check", "dataset", "selector", "n_features", "classifier", "metric", "measure", "quantity")
@@ -33,6 +34,7 @@ def _settings(run: dict[str, Any]) -> dict[str, Any]:
     settings = {f"`{key}`": config[key] for key in ("seed", "scale", "ties", "hide_labels", "inner")}
     for name, about in run["datasets"].items():
         settings |= {f"the data of '{name}'": about["sha256"], f"the splits of '{name}'": about["splits_sha256"]}
+        settings[f"the task of '{name}'"] = about["task"]
         settings |= {f"the resamples of '{name}'": about["resamples_sha256"]} if about["resamples_sha256"] else {}
     if config["stability"]:
         settings["`stability`"] = config["stability"] | {"measures": None}
@@ -40,9 +42,12 @@ def _settings(run: dict[str, Any]) -> dict[str, Any]:
     release = run["versions"]["fsbench"]
     settings |= {f"what '{label}' means in fsbench {release}": meaning for label, meaning in run["methods"].items()}
     settings |= {f"what the metric '{label}' means": meaning for label, meaning in run["metrics"].items()}
-    for key in ("selectors", "classifiers"):
-        for label, sources in run[key].items():
-            settings[f"what the {key[:-1]} '{label}' means"] = _as_written(label, sources, config[key] or [])
+    for label, sources in run["selectors"].items():
+        settings[f"what the selector '{label}' means"] = _as_written(label, sources, config["selectors"])
+    for kind, _, label in (name.partition(" ") for name in run["methods"]):
+        if kind in MODEL_KINDS and label in run["classifiers"]:  # the records call every model a classifier
+            entries = config.get(f"{kind}s") or []
+            settings[f"what the {kind} '{label}' means"] = _as_written(label, run["classifiers"][label], entries)
     return settings
 
 
@@ -65,9 +70,9 @@ def _merged_run(runs: dict[Path, dict[str, Any]]) -> dict[str, Any]:
             merged["datasets"][name]["resamples_sha256"] = (
                 merged["datasets"][name]["resamples_sha256"] or about["resamples_sha256"]
             )
-        for key in ("datasets", "selectors", "classifiers", "metrics"):
-            own = config[key] or []
-            config[key] = own + [entry for entry in run["config"][key] or () if entry not in own]
+        for key in ("datasets", "selectors", *(f"{kind}s" for kind in MODEL_KINDS), "metrics"):
+            own = config.get(key) or []
+            config[key] = own + [entry for entry in run["config"].get(key) or () if entry not in own]
         config["stability"] = config["stability"] or run["config"]["stability"]
         merged["versions"] = {k: v if v == run["versions"].get(k) else "several" for k, v in merged["versions"].items()}
     config["name"] = " + ".join(dict.fromkeys(run["config"]["name"] for run in runs.values()))

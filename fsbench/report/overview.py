@@ -10,7 +10,7 @@ import numpy as np
 
 from fsbench.arrays import Floats
 from fsbench.evaluation.stability import MEASURES
-from fsbench.experiment.results import Results, Status, worst
+from fsbench.execution.results import Results, Status, worst
 
 REDUCTION = "reduction"
 

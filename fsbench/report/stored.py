@@ -10,7 +10,7 @@ import pandas as pd
 
 from fsbench.csvfiles import csv_pieces, read_frame
 from fsbench.errors import InputError
-from fsbench.experiment.results import COLUMNS, FORMAT, Results
+from fsbench.execution.results import COLUMNS, FORMAT, Results
 from fsbench.report.incomplete import incomplete, remedy
 from fsbench.report.transaction import MANIFEST, listed, located, version
 
@@ -18,8 +18,8 @@ OPTIONAL = ("checks", "details", "problems", "predictions")
 """Written only if they have rows."""
 REQUIRED = ("run.json", *(f"{name}.csv" for name in COLUMNS if name not in OPTIONAL))
 
-_REAL = ("value", "mean", "std", "low", "high", "score", "seconds")
-_WHOLE = ("n_selected", "repeat", "fold", "n", "rank", "row", "tasks", "true", "predicted")
+_REAL = ("value", "mean", "std", "low", "high", "score", "seconds", "true", "predicted")
+_WHOLE = ("n_selected", "repeat", "fold", "n", "rank", "row", "tasks")
 
 
 def record_files(results: Results) -> dict[str, bytes | Iterable[bytes]]:
@@ -37,6 +37,8 @@ def read_records(folder: Path, name: str, coded: bool = False) -> pd.DataFrame:
         frame = frame.astype({column: "Int64" if column == "fold" else int for column in _WHOLE if column in columns})
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path}: cannot be read ({error}). {remedy(folder)}") from None
+    if name == "predictions" and (frame[["true", "predicted"]] % 1 == 0).all(axis=None):  # all but regression
+        frame = frame.astype({"true": int, "predicted": int})
     if "n_features" in columns:
         codes, sizes = pd.factorize(frame["n_features"])
         frame["n_features"] = pd.Series([int(size) if size.isdecimal() else size for size in sizes]).array.take(codes)

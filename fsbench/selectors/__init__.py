@@ -1,6 +1,6 @@
 """Feature selectors, as scikit-learn estimators. Every declared class can be imported from here."""
 
-from fsbench.methods.discovery import exports
+from fsbench.estimator.discovery import exports
 from fsbench.selectors.base import SELECTORS, Scorer, Selection, Selector, selector
 from fsbench.selectors.plugin import PluginSelector
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -10,12 +11,12 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from fsbench.arrays import Bools, Floats, Ints, Matrix
-from fsbench.data.preparation import blank
+from fsbench.data.preparation import Preparation, blank, prepared
 from fsbench.data.training import Training, take_columns
 from fsbench.errors import InputError
-from fsbench.methods.base import Method
-from fsbench.methods.declaration import Methods
-from fsbench.methods.inputs import read_features, read_training
+from fsbench.estimator.base import Method
+from fsbench.estimator.declaration import Methods
+from fsbench.estimator.inputs import read_features, read_training
 from fsbench.parameters import Count, Real
 from fsbench.selectors.ties import weka_ranking
 
@@ -64,6 +65,22 @@ class Selection:
         return train.with_columns(self.order) if self.project is None else train.with_matrix(self.apply(train.matrix))
 
 
+def _of_original_features(picked: Selection, preparation: Preparation, width: int) -> Selection:
+    """Refer a selection on prepared rows to the features as given. A nominal one stands where its best value does."""
+    if picked.project is not None:
+        return replace(picked, project=partial(_prepare_and_project, preparation, picked.project))
+    if preparation.encoding is None:
+        return picked
+    source, scores = preparation.encoding.source, np.full(width, np.nan)
+    np.fmax.at(scores, source, picked.scores)
+    features, first = np.unique(source[picked.order], return_index=True)
+    return replace(picked, order=features[np.argsort(first)], scores=scores)
+
+
+def _prepare_and_project(preparation: Preparation, project: Callable[[Matrix], Floats], matrix: Matrix) -> Floats:
+    return project(preparation.apply(matrix))
+
+
 def cut_short(note: str) -> dict[str, Any]:
     """The `details` of a selection that a budget or a limit on iterations ended."""
     return {"budget_exhausted": True, "note": note}
@@ -78,11 +95,15 @@ class Selector(SelectorMixin, Method):
     """Whether it gives every feature a score, whatever the size."""
     reads_row_order: ClassVar[bool] = False
     """Whether the order of the rows could sway it, as when it takes the earliest of equally near rows."""
+    discrete_targets: ClassVar[bool] = False
+    """Whether it counts classes or labels. It then gets a numeric target cut into bins."""
 
     n_features: Size | None = None
     """By default half of them. For a method that sets its own size, an upper limit."""
     threshold: Real | None = None
     """Instead of a size, keep the features that score at least this."""
+    task: str | None = None
+    """The task of `fit`, such as "regression" for a quantity in whole numbers. By default it follows from y."""
 
     def pick(self, train: Training, size: int) -> Selection:
         """The best `size` columns in order. More are cut off; fewer mean that the method wants no more."""
@@ -109,7 +130,11 @@ class Selector(SelectorMixin, Method):
 
     def select(self, train: Training) -> Selection:
         size = self.size_limit(train.width)
-        picked = self.pick(self.in_fair_order(train) if self.reads_row_order else self.under_tie_rule(train), size)
+        train = self.in_fair_order(train) if self.reads_row_order else self.under_tie_rule(train)
+        given, preparation = prepared(train.discretised if self.discrete_targets else train, self.takes)
+        picked = self.pick(given, size if self.projects else size + given.width - train.width)
+        if preparation is not None:
+            picked = _of_original_features(picked, preparation, train.width)
         order = picked.order[:size]
         if self.threshold is not None:
             if len(order) and np.isnan(picked.scores[order]).all():

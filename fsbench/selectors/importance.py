@@ -8,16 +8,16 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints
-from fsbench.classifiers.base import Classifier
-from fsbench.classifiers.build import ClassifierLike, single_label
+from fsbench.classifiers.base import Classifier, single_label
 from fsbench.classifiers.scikit import ScikitClassifier
 from fsbench.data.preparation import one_hot
+from fsbench.data.tasks import CLASSIFICATION, Task, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.errors import InputError, under
-from fsbench.methods import plugins
-from fsbench.methods.missing import call_with_missing, gets_missing
+from fsbench.estimator import plugins
+from fsbench.estimator.missing import call_with_missing, gets_missing
+from fsbench.estimator.model import ModelLike
 from fsbench.parameters import Count
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Scorer, Size, resolve_size, selector
 from fsbench.selectors.scatter import encoded, per_feature
 from fsbench.selectors.shrinking_svm import LARGEST, ShrinkingSVM
@@ -31,7 +31,7 @@ class TreeImportance(Scorer):
     impurity measures it favours features with many values. It costs about O(`n_trees` sqrt(d) n log(n) (log(n) + q)).
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
 
     forest: Literal["random_forest", "extra_trees"] = "random_forest"
     n_trees: Count = 100
@@ -67,7 +67,7 @@ class RFE(Scorer):
     each time from the last solution.
     """
 
-    classifier: ClassifierLike = "linear_svm"
+    classifier: ModelLike = "linear_svm"
     step: Size = 0.1
 
     def parts(self) -> list[Classifier]:

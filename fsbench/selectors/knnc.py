@@ -8,10 +8,10 @@ import numpy as np
 
 from fsbench.arrays import Bools, Floats, Ints
 from fsbench.data.limits import check_room
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training
 from fsbench.errors import InputError
 from fsbench.kernels.similarity import condense, dissimilarities
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Returns, Selection, Selector, Size, resolve_size, selector
 from fsbench.selectors.similarity import Correlations, as_numbers
 
@@ -79,7 +79,7 @@ class KNNC(Selector):
     fit in memory.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
     returns: ClassVar[Returns] = "own"
     supervised: ClassVar[bool] = False
 

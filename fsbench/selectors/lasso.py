@@ -9,11 +9,11 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from fsbench.arrays import Floats, Ints, Matrix
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training, take_columns
 from fsbench.kernels.lasso import descend
 from fsbench.kernels.scatter import column_products, csr_arrays
 from fsbench.parameters import Count, Real, Share
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Selection, Selector, cut_short, selector
 from fsbench.selectors.scatter import column_moments, encoded, per_feature
 from fsbench.selectors.terms.tables import varied_classes
@@ -120,7 +120,7 @@ class Lasso(Selector):
     `iterations` sweeps of O(s^2), in O(s^2) memory. Copies of a feature may share its weight in any proportion.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
     scores_all: ClassVar[bool] = True
 
     alpha: Annotated[Real, Field(gt=0)] | None = None

@@ -10,19 +10,21 @@ from typing import Any, ClassVar, get_args
 import numpy as np
 
 from fsbench.arrays import Floats, Matrix
-from fsbench.classifiers.scikit import bare_classifier
 from fsbench.data.preparation import blank, filled, imputed, typical_values
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.errors import InputError, suggest
-from fsbench.methods import plugins
-from fsbench.methods.by_class import Numbering
-from fsbench.methods.foreign import Adopted, check_names, construct, seeded
-from fsbench.methods.missing import call_with_missing, gets_missing
+from fsbench.estimator import plugins
+from fsbench.estimator.by_class import Numbering
+from fsbench.estimator.external import ExternalMethod, check_names, construct, seeded
+from fsbench.estimator.external_model import bare_model
+from fsbench.estimator.missing import call_with_missing, gets_missing
 from fsbench.parameters import parameters_of, signature_of
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors import conventions
 from fsbench.selectors.answers import HOW_TO_DECLARE, Answer, Form, Reader, plain
 from fsbench.selectors.base import SELECTORS, Selection, Selector
+
+bare_classifier = partial(bare_model, "classifier")
 
 
 def _transformed(estimator: Any, typical: Floats, keeps_gaps: bool, X: Matrix) -> Floats:
@@ -82,8 +84,8 @@ class PluginSelector(Selector):
         return size if conventions.is_surely_size(name) and type(size) is int and size > 0 else None
 
     @property
-    def tasks(self) -> tuple[Task, ...]:  # type: ignore[override]
-        return tuple(getattr(self.native or self.target, "tasks", ANY_TASK))
+    def tasks(self) -> Tasks:  # type: ignore[override]
+        return tuple(getattr(self.native or self.target, "tasks", CLASSIFICATION))
 
     @property
     def scores_all(self) -> bool:  # type: ignore[override]
@@ -140,7 +142,7 @@ class PluginSelector(Selector):
         with plugins.running(self):
             if self.native:
                 own = Numbering.of(train).params(self.options, nested=False)
-                native = construct(self.target, own, bare_classifier).but(n_features=size, ties=self.ties)
+                native = construct(self.target, own, bare_classifier).with_params(n_features=size, ties=self.ties)
                 with seeded(None, self.random_state):
                     found = native.seeded(self.random_state).select(train.private())
             else:
@@ -153,7 +155,7 @@ class PluginSelector(Selector):
         options = seed | Numbering.of(train).params(self._sized(size, train.width), nested=False)
         with seeded(None, self.random_state):
             returned, kept_gaps = call_with_missing(
-                lambda X: target(X, train.y.astype(np.int64), **options),
+                lambda X: target(X, train.task.for_libraries(train.y), **options),
                 target,
                 train.matrix if gets_missing(target, train) else None,
                 partial(filled, train),
@@ -167,7 +169,7 @@ class PluginSelector(Selector):
         estimator = construct(self.target, self._sized(size, train.width), bare_classifier, Numbering.of(train))
         with seeded(estimator, self.random_state):
             _, kept_gaps = call_with_missing(
-                lambda X: estimator.fit(X, train.y.astype(np.int64)),
+                lambda X: estimator.fit(X, train.task.for_libraries(train.y)),
                 estimator,
                 train.matrix if gets_missing(estimator, train) else None,
                 partial(filled, train),
@@ -220,12 +222,12 @@ def declared(selector: Selector, returns: Any) -> Selector:
         raise InputError("`returns` is for a function or class from outside fsbench. Remove it.", "returns")
     if returns not in (forms := get_args(Form.__value__)):
         raise InputError(f"'returns' cannot be '{returns}'. {suggest(returns, forms)}", "returns")
-    (selector := selector.but(form=returns)).check()
+    (selector := selector.with_params(form=returns)).check()
     return selector
 
 
 @dataclass(frozen=True)
-class AdoptedSelector(Adopted):
+class ExternalSelector(ExternalMethod):
     def takes(self, name: str) -> bool:
         return name in parameters_of(plugins.load_reference(self.reference, self.trusted))
 
@@ -236,6 +238,6 @@ class AdoptedSelector(Adopted):
         return declared(super().build({k: v for k, v in params.items() if k != "returns"}), params["returns"])
 
 
-SELECTORS.adapter = lambda name, reference: AdoptedSelector(
-    name, PluginSelector, reference, "external", ANY_TASK, reference, {}, trusted=name != reference
+SELECTORS.adapter = lambda name, reference: ExternalSelector(
+    name, PluginSelector, reference, "external", CLASSIFICATION, reference, {}, trusted=name != reference
 )

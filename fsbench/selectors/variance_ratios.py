@@ -11,9 +11,9 @@ from sklearn.utils.extmath import row_norms
 from fsbench.arrays import Floats, Ints
 from fsbench.classifiers.neighbours import neighbours
 from fsbench.data.preparation import one_hot
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.parameters import Count, Real
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Scorer, selector
 from fsbench.selectors.scatter import class_scatter, encoded, pair_scatter, weighted_scatter
 
@@ -28,7 +28,7 @@ class AnovaF(Scorer):
     A constant feature scores 0, and one that is constant within each class infinity. It costs O(N d).
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
 
     def score_columns(self, train: Training) -> Floats:
         sizes, within, between = class_scatter(train)
@@ -71,7 +71,7 @@ class LaplacianScore(Scorer):
     gets -2. By default `heat` is the mean squared length of the links, which suits any scale. It costs O(n^2 d).
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
     supervised: ClassVar[bool] = False
     reads_row_order: ClassVar[bool] = True
 

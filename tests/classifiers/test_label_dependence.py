@@ -11,7 +11,7 @@ from sklearn.preprocessing import scale
 from support import planted_labels
 
 from fsbench import make_classifier, make_selector
-from fsbench.methods.inputs import read_training
+from fsbench.estimator.inputs import read_training
 
 
 def related_labels(n=400):

@@ -12,7 +12,7 @@ from support import ROOT, planted_labels, untidy
 
 import fsbench
 from fsbench import make_classifier
-from fsbench.methods.inputs import read_features, read_training
+from fsbench.estimator.inputs import read_features, read_training
 
 BASES = {
     "logistic_regression": LogisticRegression(max_iter=1000),

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import sparse
-from support import symptoms
+from support import symptoms, task_of
 
 import fsbench
 from fsbench import make_classifier
 from fsbench.classifiers import neighbours as searching
 from fsbench.classifiers import product_search
 from fsbench.classifiers.neighbours import ballots
+from fsbench.data.tasks import task_named
 from fsbench.data.training import Training
 
 
@@ -43,7 +44,7 @@ def test_every_search_shares_places_as_the_formula_does(seed, path, monkeypatch)
     X, test = np.split(rng.integers(3, size=(n + 70, d)) * [1, 0.1, 0.25][seed % 3] * 1.0, [n])
     y = rng.integers(q, size=n) if seed % 2 else (rng.random((n, q)) < 0.3).astype(np.uint8)
     form, sizes = sparse.csr_array if "sparse" in path else np.asarray, sorted({1, d // 2, d})
-    train = Training(form(X), np.zeros(d, int), y, q, np.arange(n))
+    train = Training(form(X), np.zeros(d, int), y, q, np.arange(n), task=task_of(y))
     for queries in (test, None):
         found = ballots(train, None if queries is None else form(queries), k, sizes)
         for size, (own, _) in zip(sizes, found, strict=True):
@@ -87,11 +88,16 @@ def test_a_chain_of_knn_links_equals_fitting_each_link(ties):
     rng = np.random.default_rng(0)
     X, test = np.split(rng.integers(2, size=(140, 4)).astype(float), [100])
     train = Training(
-        X, np.zeros(4, int), (rng.random((100, 3)) < 0.3 + 0.4 * X[:, :3]).astype(np.uint8), 3, np.arange(100)
+        X,
+        np.zeros(4, int),
+        (rng.random((100, 3)) < 0.3 + 0.4 * X[:, :3]).astype(np.uint8),
+        3,
+        np.arange(100),
+        task=task_named("multilabel"),
     )
     chain = make_classifier("classifier_chain", base="knn", ties=ties)
     np.testing.assert_array_equal(next(chain.sweep(train, test, [4])).scores, chain.learn(train)(test).scores)
-    other = next(chain.but(ties=None).sweep(replace(train, ties_by_position=ties is None), test, [4]))
+    other = next(chain.with_params(ties=None).sweep(replace(train, ties_by_position=ties is None), test, [4]))
     assert not np.array_equal(other.scores, chain.learn(train)(test).scores)
 
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from scipy import sparse
 from sklearn.linear_model import Ridge
-from support import REFERENCE, ROOT, planted, planted_labels, write_arff
+from support import REFERENCE, ROOT, planted, planted_labels, task_of, write_arff
 
 import fsbench
 from fsbench.composites import Auto
@@ -18,7 +18,7 @@ from fsbench.data.training import Training
 
 def training(X, Y, groups=None, rows=None):
     rows = np.arange(len(X)) if rows is None else rows
-    return Training(X, np.zeros(X.shape[1], np.int64), Y.astype(np.uint8), Y.shape[1], rows, groups)
+    return Training(X, np.zeros(X.shape[1], np.int64), Y.astype(np.uint8), Y.shape[1], rows, groups, task_of(Y))
 
 
 def parity(n, d, relevant, seed=0):

@@ -22,10 +22,10 @@ def test_each_way_of_combining(resample):
     ranks = stats.rankdata(scores, axis=1)
     assert len(np.unique(scores, axis=0)) == 7
     for combine, expected in {"score": scores, "rank": ranks, "frequency": ranks > 7}.items():
-        fitted = ensemble.but(combine=combine).fit(X, y)
+        fitted = ensemble.with_params(combine=combine).fit(X, y)
         np.testing.assert_allclose(fitted.scores_, expected.mean(axis=0))
         assert fitted.order_.tolist() == np.lexsort((-ranks.mean(axis=0), -expected.mean(axis=0)))[:5].tolist()
-    often = ensemble.but(combine="frequency", n_features=None, member_features=4, threshold=0.5).fit(X, y)
+    often = ensemble.with_params(combine="frequency", n_features=None, member_features=4, threshold=0.5).fit(X, y)
     assert set(often.order_) == set(np.flatnonzero((ranks > 8).mean(axis=0) >= 0.5))
 
 

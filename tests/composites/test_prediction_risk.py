@@ -11,8 +11,8 @@ from fsbench.composites import masking
 from fsbench.data.preparation import typical_values
 from fsbench.data.training import dense
 from fsbench.errors import InputError
+from fsbench.estimator.inputs import read_training
 from fsbench.evaluation.inner import inner_fold_numbers
-from fsbench.methods.inputs import read_training
 
 
 def precision(model, X, Y):

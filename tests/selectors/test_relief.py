@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from support import planted, planted_labels, untidy
+from support import planted, planted_labels, task_of, untidy
 
 import fsbench
 from fsbench.data.training import Training
@@ -293,7 +293,7 @@ def test_relieff_finds_xor_of_thresholds():
 def training(name, X, levels=None):
     rng, (n, d) = np.random.default_rng(1), X.shape
     y = rng.integers(3, size=n) if name in SINGLE else (rng.random((n, 3)) < 0.4).astype(np.uint8)
-    return Training(X, np.zeros(d, np.int64) if levels is None else levels, y, 3, np.arange(n))
+    return Training(X, np.zeros(d, np.int64) if levels is None else levels, y, 3, np.arange(n), task=task_of(y))
 
 
 @pytest.mark.parametrize("name", SINGLE + MULTILABEL)

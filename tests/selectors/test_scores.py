@@ -17,7 +17,7 @@ from support import planted, planted_labels, untidy
 
 from fsbench import make_selector
 from fsbench.errors import InputError
-from fsbench.methods.inputs import read_training
+from fsbench.estimator.inputs import read_training
 from fsbench.selectors.shrinking_svm import ShrinkingSVM
 
 FORMS = [np.asarray, sparse.csr_array]

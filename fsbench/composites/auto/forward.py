@@ -7,7 +7,7 @@ import numpy as np
 
 from fsbench.arrays import Floats, Ints
 from fsbench.composites.auto.judges import Neighbours, Regression
-from fsbench.kernels.lanes import WIDTH
+from fsbench.kernels.simd import WIDTH
 
 VALIDATED = 50
 """How many picks the neighbours have a say in."""

@@ -8,9 +8,9 @@ from fsbench.arrays import Ints
 from fsbench.composites.auto.forward import forward
 from fsbench.composites.auto.interactions import interacting
 from fsbench.composites.auto.judges import Neighbours, Regression
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training
 from fsbench.parameters import Count
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors import Selection, Selector
 from fsbench.selectors.base import selector
 
@@ -42,7 +42,7 @@ class Auto(Selector):
     classifier will see them. With m = min(n, `max_rows`), the cost is O(ndq + m²d), and q more for each vote counted.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
     scores_all: ClassVar[bool] = True
 
     max_rows: Count = 2000

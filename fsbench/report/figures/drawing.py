@@ -11,7 +11,7 @@ from fsbench.processes.pool import ProcessPool
 from fsbench.processes.server import start_method
 from fsbench.report.figures import Picture
 from fsbench.report.overview import Overview
-from fsbench.report.standings import Standings
+from fsbench.report.rank_tests import RankTests
 
 if TYPE_CHECKING:
     from fsbench.report.figures.gallery import Gallery
@@ -33,15 +33,15 @@ def _subsets(overview: Overview) -> pd.DataFrame:
     return rows[resampled | ~rows["dataset"].isin(rows["dataset"][resampled].unique())]
 
 
-def _make_gallery(overview: Overview, standings: list[Standings], subsets: pd.DataFrame) -> Gallery:
+def _make_gallery(overview: Overview, rankings: list[RankTests], subsets: pd.DataFrame) -> Gallery:
     from fsbench.report.figures.gallery import Gallery
 
-    return Gallery(overview, standings, subsets)
+    return Gallery(overview, rankings, subsets)
 
 
-def _share_gallery(overview: Overview, standings: list[Standings], subsets: pd.DataFrame) -> None:
+def _share_gallery(overview: Overview, rankings: list[RankTests], subsets: pd.DataFrame) -> None:
     global _gallery
-    _gallery = _make_gallery(overview, standings, subsets)
+    _gallery = _make_gallery(overview, rankings, subsets)
 
 
 def _contents() -> tuple[int, str]:
@@ -52,9 +52,9 @@ def _draw(number: int) -> Picture:
     return _gallery.draw(number)
 
 
-def draw_all(overview: Overview, standings: list[Standings], jobs: int) -> tuple[list[Picture], str]:
+def draw_all(overview: Overview, rankings: list[RankTests], jobs: int) -> tuple[list[Picture], str]:
     """Return the figures, and the characters for which no font is installed."""
-    contents = overview, standings, _subsets(overview)
+    contents = overview, rankings, _subsets(overview)
     if jobs == 1 or start_method() == "spawn":  # a spawned worker takes longer to start than the figures to draw
         gallery = _make_gallery(*contents)
         return [gallery.draw(number) for number in range(len(gallery.sketches))], gallery.missing_characters

@@ -16,7 +16,7 @@ from fsbench.report.figures import Picture, plots
 from fsbench.report.figures.style import fonts_for, settings
 from fsbench.report.findings import main_measure
 from fsbench.report.overview import Overview
-from fsbench.report.standings import Standings
+from fsbench.report.rank_tests import RankTests
 from fsbench.report.table import file_name
 from fsbench.text import visible
 
@@ -29,9 +29,9 @@ def _pages(name: str, datasets: list[str]) -> Iterator[tuple[str, list[str]]]:
         yield name + (f"-{page}" if page > 1 else ""), list(panels)
 
 
-def _sketches(overview: Overview, standings: list[Standings], subsets: pd.DataFrame) -> Iterator[Sketch]:
+def _sketches(overview: Overview, rankings: list[RankTests], subsets: pd.DataFrame) -> Iterator[Sketch]:
     measure = main_measure(overview)
-    for own in standings:
+    for own in rankings:
         stem, what = file_name(own.metric, own.classifier), f"{own.metric} with {own.classifier}"
         swept = [d for d in own.datasets if any(len(overview.sized.get(own.key(d, s), ())) > 1 for s in own.shown)]
         for name, datasets in _pages(f"size-{stem}", swept):
@@ -66,11 +66,11 @@ def _sketches(overview: Overview, standings: list[Standings], subsets: pd.DataFr
 class Gallery:
     """The figures of one report, ready to be drawn one at a time."""
 
-    def __init__(self, overview: Overview, standings: list[Standings], subsets: pd.DataFrame) -> None:
+    def __init__(self, overview: Overview, rankings: list[RankTests], subsets: pd.DataFrame) -> None:
         texts = [*overview.selectors, *overview.datasets, *overview.run["metrics"], *subsets["feature"].unique()]
         self.families, self.missing_characters = fonts_for(map(visible, texts))
         logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
-        self.sketches = list(_sketches(overview, standings, subsets))
+        self.sketches = list(_sketches(overview, rankings, subsets))
 
     def draw(self, number: int) -> Picture:
         name, caption, draw = self.sketches[number]

@@ -15,7 +15,7 @@ from fsbench.report.comparison import selection_seconds
 from fsbench.report.figures.layout import COLUMN, canvas, extent, one_line, panels
 from fsbench.report.figures.style import look
 from fsbench.report.overview import REDUCTION, Key, Overview, in_order
-from fsbench.report.standings import Standings
+from fsbench.report.rank_tests import RankTests
 
 MOST_FEATURES = 30
 MOST_WRITTEN = 8
@@ -26,11 +26,11 @@ def _looks(overview: Overview, selectors: list[str]) -> dict[str, Any]:
     return {name: look(number) for number, name in enumerate(in_order(overview.selectors)) if name in selectors}
 
 
-def size_curves(standings: Standings, datasets: list[str]) -> Figure:
-    overview, looks = standings.overview, _looks(standings.overview, standings.shown)
+def size_curves(ranking: RankTests, datasets: list[str]) -> Figure:
+    overview, looks = ranking.overview, _looks(ranking.overview, ranking.shown)
 
     def draw(dataset: str, plot: Axes) -> None:
-        sized = {name: overview.sized.get(standings.key(dataset, name), {}) for name in looks}
+        sized = {name: overview.sized.get(ranking.key(dataset, name), {}) for name in looks}
         sizes = [int(size) for own in sized.values() if len(own) > 1 for size in own]
         for number, (name, own) in enumerate(sized.items()):
             x, y = sorted(own), [own[size].value for size in sorted(own)]
@@ -40,29 +40,29 @@ def size_curves(standings: Standings, datasets: list[str]) -> Figure:
                 step = max(1, len(x) // 5)
                 plot.plot(x, y, markevery=(number % step, step), **looks[name])
 
-    return panels(datasets, draw, "features selected", overview.with_arrow(standings.metric), looks, whole=True)
+    return panels(datasets, draw, "features selected", overview.with_arrow(ranking.metric), looks, whole=True)
 
 
-def stability_against_performance(standings: Standings, measure: str, datasets: list[str]) -> Figure:
-    overview = standings.overview
-    measured = [s for s in standings.shown if any(overview.value(Key(d, s, "", measure)) >= -1 for d in datasets)]
+def stability_against_performance(ranking: RankTests, measure: str, datasets: list[str]) -> Figure:
+    overview = ranking.overview
+    measured = [s for s in ranking.shown if any(overview.value(Key(d, s, "", measure)) >= -1 for d in datasets)]
     looks = {name: own | {"ls": "", "markersize": 5} for name, own in _looks(overview, measured).items()}
     levels: dict[str, dict[str, Any]] = {
         name: {"color": "0.5", "linewidth": 0.6, "ls": ":", "zorder": 0}
-        for name in in_order(standings.shown)
+        for name in in_order(ranking.shown)
         if all(overview.value(Key(dataset, name, "", REDUCTION)) == 0 for dataset in datasets)
     }
 
     def draw(dataset: str, plot: Axes) -> None:
         for name, own in looks.items():
             plot.plot(
-                overview.value(Key(dataset, name, "", measure)), overview.value(standings.key(dataset, name)), **own
+                overview.value(Key(dataset, name, "", measure)), overview.value(ranking.key(dataset, name)), **own
             )
         for name, own in levels.items():
-            plot.axhline(overview.value(standings.key(dataset, name)), **own)
+            plot.axhline(overview.value(ranking.key(dataset, name)), **own)
         plot.margins(0.08)
 
-    return panels(datasets, draw, f"stability ({measure}) ↑", overview.with_arrow(standings.metric), looks | levels)
+    return panels(datasets, draw, f"stability ({measure}) ↑", overview.with_arrow(ranking.metric), looks | levels)
 
 
 def _cliques(ranks: list[float], difference: float) -> Iterator[tuple[float, float]]:
@@ -74,9 +74,9 @@ def _cliques(ranks: list[float], difference: float) -> Iterator[tuple[float, flo
             yield rank, ranks[reached := end]
 
 
-def critical_difference(standings: Standings) -> Figure:
-    names, k, difference = standings.best_first, len(standings.ranked), standings.critical_difference
-    ranks = [standings.mean_rank[name] for name in names]
+def critical_difference(ranking: RankTests) -> Figure:
+    names, k, difference = ranking.best_first, len(ranking.ranked), ranking.critical_difference
+    ranks = [ranking.mean_rank[name] for name in names]
     bars = list(_cliques(ranks, difference))
     labels = [f"{one_line(name)} ({rank:.2f})" for name, rank in zip(names, ranks, strict=True)]
     half, first = (k + 1) // 2, 0.1 + 0.06 * len(bars)

@@ -10,9 +10,9 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Matrix
 from fsbench.data.preparation import OneHot, one_hot
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training, dense
-from fsbench.methods.affine import Affine
-from fsbench.registry import ANY_TASK, Task
+from fsbench.estimator.affine import Affine
 from fsbench.selectors.base import Returns, Selection, Selector, cut_short
 from fsbench.selectors.scatter import encoded
 
@@ -44,7 +44,7 @@ def _project(encoding: OneHot, centre: Floats | None, steps: list[Callable[[Any]
 class Extractor(Selector):
     """A subclass implements `learn`. Its docstring says when it gives fewer features than were asked for."""
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
     returns: ClassVar[Returns] = "projection"
     supervised: ClassVar[bool] = False
     prefixes: ClassVar[bool] = False

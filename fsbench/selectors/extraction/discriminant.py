@@ -8,10 +8,10 @@ from pydantic import Field
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
+from fsbench.data.tasks import SINGLE, Tasks
 from fsbench.data.training import Training
-from fsbench.methods.affine import Affine
+from fsbench.estimator.affine import Affine
 from fsbench.parameters import Count, Real, Share
-from fsbench.registry import SINGLE, Task
 from fsbench.selectors.base import selector
 from fsbench.selectors.extraction.base import Extractor, Mapping, principal_components
 from fsbench.selectors.scatter import column_moments
@@ -31,7 +31,7 @@ def _discriminants(Z: Floats, y: Ints, **options: Any) -> Affine:
 
 
 class Discriminant(Extractor):
-    tasks: ClassVar[tuple[Task, ...]] = SINGLE
+    tasks: ClassVar[Tasks] = SINGLE
     supervised: ClassVar[bool] = True
     prefixes: ClassVar[bool] = True
 

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.training import Training
-from fsbench.methods.affine import Affine
+from fsbench.estimator.affine import Affine
 from fsbench.parameters import Count
 from fsbench.selectors.base import selector
 from fsbench.selectors.extraction.base import Extractor, Mapping, principal_components

@@ -15,7 +15,7 @@ from fsbench.data.limits import check_room
 from fsbench.data.preparation import filled, one_hot
 from fsbench.data.training import Training, dense
 from fsbench.kernels import hsic
-from fsbench.kernels.lanes import WIDTH
+from fsbench.kernels.simd import WIDTH
 from fsbench.selectors.information.binning import chunks
 
 type Kernel = Literal["gaussian", "laplacian", "linear"]

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Floats, Ints
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Returns, Scorer, Selection, Selector, selector
 from fsbench.selectors.hsic.dependence import (
     Dependence,
@@ -23,7 +23,7 @@ from fsbench.selectors.sampling import MaxRows, sample_rows
 
 
 class Kernelised(Selector):
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
 
     kernel: Kernel = "gaussian"
     estimator: Estimator = "unbiased"

@@ -8,9 +8,9 @@ from pydantic import Field
 from scipy.special import xlogy
 
 from fsbench.arrays import Floats, Ints
+from fsbench.data.tasks import SINGLE, Tasks
 from fsbench.data.training import Training
 from fsbench.kernels.contingency import conditional_information
-from fsbench.registry import SINGLE, Task
 from fsbench.selectors.base import Returns, Selection, selector
 from fsbench.selectors.information.codes import compact_codes
 from fsbench.selectors.information.engine import Binned
@@ -48,7 +48,7 @@ class MIFSFS(Binned, Forward):
     and exactly balanced XOR stops it after one feature. Each pick costs O(n d).
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = SINGLE
+    tasks: ClassVar[Tasks] = SINGLE
     returns: ClassVar[Returns] = "own"
 
     def criteria(self, train: Training, progress: Progress) -> Iterator[Floats]:
@@ -69,7 +69,7 @@ class MarkovBlanket(Binned):
     blanket needs `bins` times the rows, hence the default of 1. It costs O(n d²) and keeps no d × d matrix.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = SINGLE
+    tasks: ClassVar[Tasks] = SINGLE
 
     k: Annotated[int, Field(ge=0)] = 1
 

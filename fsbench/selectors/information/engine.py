@@ -6,8 +6,8 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from fsbench.arrays import Bools, Floats
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Selector
 from fsbench.selectors.information.binning import Binning
 from fsbench.selectors.information.forward import Forward, Progress
@@ -17,7 +17,7 @@ from fsbench.selectors.information.tables import Pair, Tables, tables
 class Binned(Selector):
     """Nominal features, features with at most `bins` values and whole-number codes are used as they are."""
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
 
     bins: Annotated[int, Field(ge=2, le=1000)] = 5
     binning: Binning = "equal_frequency"

@@ -7,9 +7,9 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Bools, Floats, Ints
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training
 from fsbench.kernels.information import best_candidate
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Selection, Selector
 
 TIE = 1e-11
@@ -32,7 +32,7 @@ class Progress:
 class Forward(Selector):
     """A subclass implements `criteria`. Constant features follow all the others, with no score."""
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
 
     def criteria(self, train: Training, progress: Progress) -> Iterator[Floats]:
         """Before each pick, the criterion of `progress.candidates`. It ends when the method wants no more."""

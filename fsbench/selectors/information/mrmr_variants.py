@@ -1,7 +1,6 @@
 """Variants of mRMR from Zhou's survey."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -9,9 +8,9 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.label_sets import one_per_label
+from fsbench.data.tasks import MULTILABEL, Tasks
 from fsbench.data.training import Training, shared
 from fsbench.parameters import Count
-from fsbench.registry import MULTILABEL, Task
 from fsbench.selectors.base import Selection, selector
 from fsbench.selectors.information.engine import Binned
 from fsbench.selectors.information.forward import Forward, MeanRedundancy, Progress, Redundancies
@@ -167,7 +166,7 @@ class GranularMRMR(Binned):
     that vary. `details_` lists the granules. Each pick costs O(n d) for each granule.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
 
     n_granules: Count | None = None
 
@@ -182,7 +181,7 @@ class GranularMRMR(Binned):
     def pick(self, train: Training, size: int) -> Selection:
         inner = MLMRMR(bins=self.bins, binning=self.binning, ties=self.ties, random_state=self.random_state)
         granules = self.granules(train)
-        found = [inner.pick(replace(train, y=train.y[:, g], n_classes=len(g), parents=None), size) for g in granules]
+        found = [inner.pick(train.with_labels(train.y[:, g]), size) for g in granules]
         features = np.concatenate([each.order for each in found])
         criteria = np.concatenate([each.scores[each.order] for each in found])
         turns = np.lexsort((-criteria.round(11), np.concatenate([np.arange(len(each.order)) for each in found])))

@@ -13,8 +13,8 @@ from fsbench.arrays import Floats, Ints
 from fsbench.data.label_sets import powerset, pruned_sets
 from fsbench.data.limits import stays_sparse
 from fsbench.data.training import Training, dense, take_columns
-from fsbench.kernels.lanes import WIDTH, blocks
 from fsbench.kernels.neighbour_radii import log_radius_ratios
+from fsbench.kernels.simd import WIDTH, blocks
 from fsbench.parameters import Count
 from fsbench.selectors.base import Selection, selector
 from fsbench.selectors.information.binning import chunks

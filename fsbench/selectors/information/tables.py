@@ -14,8 +14,8 @@ from scipy import sparse
 from fsbench.arrays import Floats, Ints
 from fsbench.data.training import Training, shared
 from fsbench.kernels import information
-from fsbench.kernels.lanes import WIDTH, blocks
 from fsbench.kernels.scatter import csr_arrays
+from fsbench.kernels.simd import WIDTH, blocks
 from fsbench.selectors.information.binning import Binning, cut_groups
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints
+from fsbench.data.tasks import SINGLE, Tasks
 from fsbench.data.training import Training, shared
 from fsbench.kernels.contingency import uncertainties
 from fsbench.parameters import Count
-from fsbench.registry import SINGLE, Task
 from fsbench.selectors.base import Returns, Selection, selector
 from fsbench.selectors.entropy import mdl_codes
 from fsbench.selectors.information.binning import Binning, chunks
@@ -65,7 +65,7 @@ def as_weka(train: Training) -> Uncertainties:
 
 
 class UncertaintyFilter(Binned):
-    tasks: ClassVar[tuple[Task, ...]] = SINGLE
+    tasks: ClassVar[Tasks] = SINGLE
     returns: ClassVar[Returns] = "own"
 
     binning: Binning = "mdl"

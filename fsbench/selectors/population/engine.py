@@ -1,4 +1,4 @@
-"""The bases of the population methods. A method supplies `search`, which proposes masks to an arena."""
+"""The bases of the population methods. A method supplies `search`, which proposes masks to an state."""
 
 from contextlib import suppress
 from typing import Annotated, Any, ClassVar
@@ -7,13 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Ints
-from fsbench.classifiers.validating import Folds, Judged
+from fsbench.data.tasks import CLASSIFICATION, Task, Tasks
 from fsbench.data.training import Training
+from fsbench.estimator.validating import Folds, Judged
 from fsbench.parameters import Count
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Returns, Selection, Selector, cut_short
 from fsbench.selectors.pareto import import_pymoo
-from fsbench.selectors.population.arena import Arena, Converged
+from fsbench.selectors.population.search_state import Converged, SearchState
 from fsbench.selectors.sampling import MaxRows, sample_rows
 from fsbench.selectors.search.criterion import BudgetSpent, Criterion
 from fsbench.selectors.search.validation import Validation
@@ -28,7 +28,7 @@ def budget_spent(budget: int) -> dict[str, Any]:
 
 
 class PopulationSearch(Selector):
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
     returns: ClassVar[Returns] = "own"
     sized: ClassVar[bool] = False
     """Whether the number of features is an objective."""
@@ -45,15 +45,15 @@ class PopulationSearch(Selector):
     def fitness(self, sample: Training) -> Criterion:
         raise NotImplementedError
 
-    def search(self, arena: Arena, train: Training) -> None:
-        """It need not return: the arena stops it."""
+    def search(self, state: SearchState, train: Training) -> None:
+        """It need not return: the state stops it."""
         raise NotImplementedError
 
     def candidates(self, sample: Training, varying: Ints) -> Ints:
         return varying
 
-    def describe(self, arena: Arena) -> dict[str, Any]:
-        return {"fitness": -float(arena.standings()[1][0, 0])}
+    def describe(self, state: SearchState) -> dict[str, Any]:
+        return {"fitness": -float(state.standings()[1][0, 0])}
 
     def pick(self, train: Training, size: int) -> Selection:
         (varying, constant), scores = self.varying_and_constant(train), np.full(train.width, np.nan)
@@ -63,18 +63,20 @@ class PopulationSearch(Selector):
         sample = sample_rows(train, self.max_rows, self.generator("rows"))
         fitness = self.fitness(sample)
         fitness.budget = self.budget or min(15 * len(varying), 800)
-        arena = Arena(fitness, self.candidates(sample, varying), fewest, size, self.sized, self.generator("search"))
-        exhaustive = arena.try_all()
-        # Even then the search starts, and stops at its first proposal, so that a rehearsal loads all that it needs.
+        state = SearchState(
+            fitness, self.candidates(sample, varying), fewest, size, self.sized, self.generator("search")
+        )
+        exhaustive = state.try_all()
+        # Even then the search starts, and stops at its first proposal, so that a warm_up_for loads all that it needs.
         import_pymoo()
         with suppress(BudgetSpent, Converged):
-            self.search(arena, train)
-        masks = arena.standings()[0]
-        scores[arena.columns] = masks[: -(-len(masks) // 10)].mean(axis=0)
-        best = arena.columns[masks[0]]
+            self.search(state, train)
+        masks = state.standings()[0]
+        scores[state.columns] = masks[: -(-len(masks) // 10)].mean(axis=0)
+        best = state.columns[masks[0]]
         order = np.append(best[np.argsort(-scores[best], kind="stable")], constant[: max(fewest - len(best), 0)])
-        details = {"evaluations": fitness.evaluations, "exhaustive": exhaustive, **self.describe(arena)}
-        return Selection(order, scores, details | (budget_spent(arena.budget) if fitness.exhausted else {}))
+        details = {"evaluations": fitness.evaluations, "exhaustive": exhaustive, **self.describe(state)}
+        return Selection(order, scores, details | (budget_spent(state.budget) if fitness.exhausted else {}))
 
 
 class Validated(Judged, PopulationSearch):
@@ -98,10 +100,10 @@ class MultiObjective(Validated):
     def metrics(self, task: Task) -> list[str | None]:
         return [self.metric or ("accuracy" if task == "single" else "hamming_loss")]
 
-    def describe(self, arena: Arena) -> dict[str, Any]:
-        front = arena.front()
-        assert isinstance(arena.criterion, Validation)
+    def describe(self, state: SearchState) -> dict[str, Any]:
+        front = state.front()
+        assert isinstance(state.criterion, Validation)
         for point in front:
-            for metric, merit in zip(arena.criterion.metrics, point.pop("merits"), strict=True):
+            for metric, merit in zip(state.criterion.metrics, point.pop("merits"), strict=True):
                 point[metric.name] = merit if metric.higher_is_better else -merit
-        return super().describe(arena) | {"front": front}
+        return super().describe(state) | {"front": front}

@@ -1,27 +1,27 @@
-"""Running pymoo's algorithms in an arena."""
+"""Running pymoo's algorithms in an state."""
 
 from typing import Any
 
 import numpy as np
 
 from fsbench.arrays import Bools
-from fsbench.selectors.population.arena import Arena
+from fsbench.selectors.population.search_state import SearchState
 
 
-def evolve(arena: Arena, algorithm: Any, objectives: int, until: float = np.inf) -> None:
+def evolve(state: SearchState, algorithm: Any, objectives: int, until: float = np.inf) -> None:
     """Ask and tell until the search is that far on. Bits are repaired for good; real vectors are only read as masks."""
     from pymoo.core.problem import Problem
     from pymoo.core.termination import NoTermination
 
-    problem = Problem(n_var=arena.width, n_obj=objectives, xl=0.0, xu=1.0)
-    algorithm.setup(problem, termination=NoTermination(), seed=int(arena.rng.integers(2**31)))
-    while arena.progress < until and (children := algorithm.ask()) is not None:
+    problem = Problem(n_var=state.width, n_obj=objectives, xl=0.0, xu=1.0)
+    algorithm.setup(problem, termination=NoTermination(), seed=int(state.rng.integers(2**31)))
+    while state.progress < until and (children := algorithm.ask()) is not None:
         genes = children.get("X")
         if genes.dtype == bool:
-            children.set("X", masks := arena.repaired(genes))
+            children.set("X", masks := state.repaired(genes))
         else:
-            masks = arena.cut(genes)
-        children.set("F", arena.losses(masks))
+            masks = state.cut(genes)
+        children.set("F", state.losses(masks))
         algorithm.tell(infills=children)
 
 

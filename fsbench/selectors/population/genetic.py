@@ -11,9 +11,9 @@ from fsbench.selectors.base import Returns, selector
 from fsbench.selectors.hsic.dependence import Dependence
 from fsbench.selectors.hsic.methods import OfSubsets
 from fsbench.selectors.information.engine import Binned
-from fsbench.selectors.population.arena import Arena
 from fsbench.selectors.population.engine import Chance, PopulationSearch, Validated
 from fsbench.selectors.population.evolution import bit_operators, evolve
+from fsbench.selectors.population.search_state import SearchState
 from fsbench.selectors.search.criterion import Criterion
 
 
@@ -21,16 +21,16 @@ class Breeding(PopulationSearch):
     crossover: Chance = 0.9
     mutation: Chance | None = None
 
-    def first_generation(self, arena: Arena, train: Training) -> Bools:
-        return arena.random_masks(self.population)
+    def first_generation(self, state: SearchState, train: Training) -> Bools:
+        return state.random_masks(self.population)
 
-    def breed(self, arena: Arena, first: Bools, until: float = np.inf) -> None:
+    def breed(self, state: SearchState, first: Bools, until: float = np.inf) -> None:
         from pymoo.algorithms.soo.nonconvex.ga import GA
 
-        evolve(arena, GA(**bit_operators(first, self.population, self.crossover, self.mutation)), 1, until)
+        evolve(state, GA(**bit_operators(first, self.population, self.crossover, self.mutation)), 1, until)
 
-    def search(self, arena: Arena, train: Training) -> None:
-        self.breed(arena, self.first_generation(arena, train))
+    def search(self, state: SearchState, train: Training) -> None:
+        self.breed(state, self.first_generation(state, train))
 
 
 @selector("genetic", cite="siedlecki1989", fidelity="published")
@@ -65,33 +65,33 @@ class CMIGenetic(Breeding, Validated, Binned):
         total = np.sum([info.with_feature(g).conditional.sum(axis=0)[columns] for g in pivots], axis=0)
         return total / np.maximum(len(pivots) - np.isin(columns, pivots), 1)
 
-    def first_generation(self, arena: Arena, train: Training) -> Bools:
-        weights = np.maximum(self.importance(train, arena.columns), 1e-12)
-        masks = np.zeros((self.population, arena.width), bool)
-        for mask, size in zip(masks, arena.random_masks(self.population).sum(axis=1), strict=True):
-            mask[arena.rng.choice(arena.width, size, replace=False, p=weights / weights.sum())] = True
+    def first_generation(self, state: SearchState, train: Training) -> Bools:
+        weights = np.maximum(self.importance(train, state.columns), 1e-12)
+        masks = np.zeros((self.population, state.width), bool)
+        for mask, size in zip(masks, state.random_masks(self.population).sum(axis=1), strict=True):
+            mask[state.rng.choice(state.width, size, replace=False, p=weights / weights.sum())] = True
         return masks
 
 
-def _flipped(arena: Arena, mask: Bools, bit: int) -> Bools:
-    return arena.repaired((mask ^ (np.arange(arena.width) == bit))[None])[0]
+def _flipped(state: SearchState, mask: Bools, bit: int) -> Bools:
+    return state.repaired((mask ^ (np.arange(state.width) == bit))[None])[0]
 
 
-def anneal(arena: Arena, until: float) -> None:
-    loss = arena.loss(mask := arena.random_masks(1)[0])[0]
-    while arena.progress < until:
-        temperature = 0.01 * 0.01 ** (arena.progress / until)
-        other = _flipped(arena, mask, int(arena.rng.integers(arena.width)))
-        if (new := arena.loss(other)[0]) - loss <= temperature * arena.rng.exponential():
+def anneal(state: SearchState, until: float) -> None:
+    loss = state.loss(mask := state.random_masks(1)[0])[0]
+    while state.progress < until:
+        temperature = 0.01 * 0.01 ** (state.progress / until)
+        other = _flipped(state, mask, int(state.rng.integers(state.width)))
+        if (new := state.loss(other)[0]) - loss <= temperature * state.rng.exponential():
             mask, loss = other, new
 
 
-def climb(arena: Arena, mask: Bools) -> None:
-    loss, improved = arena.loss(mask)[0], True
+def climb(state: SearchState, mask: Bools) -> None:
+    loss, improved = state.loss(mask)[0], True
     while improved:
         improved = False
-        for bit in arena.rng.permutation(arena.width):
-            if (new := arena.loss(other := _flipped(arena, mask, bit))[0]) < loss:
+        for bit in state.rng.permutation(state.width):
+            if (new := state.loss(other := _flipped(state, mask, bit))[0]) < loss:
                 mask, loss, improved = other, new, True
 
 
@@ -104,10 +104,10 @@ class HOML(Breeding, Validated):
     gains, until none does. The rest, and the cost, are as for `genetic`.
     """
 
-    def search(self, arena: Arena, train: Training) -> None:
-        anneal(arena, until=1 / 3)
-        self.breed(arena, arena.standings()[0][: self.population], until=2 / 3)
-        climb(arena, arena.standings()[0][0])
+    def search(self, state: SearchState, train: Training) -> None:
+        anneal(state, until=1 / 3)
+        self.breed(state, state.standings()[0][: self.population], until=2 / 3)
+        climb(state, state.standings()[0][0])
 
 
 class _SubsetDependence(Criterion):

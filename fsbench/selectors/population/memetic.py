@@ -10,8 +10,8 @@ from fsbench.arrays import Bools, Floats
 from fsbench.data.training import Training
 from fsbench.selectors.base import selector
 from fsbench.selectors.information.engine import Binned
-from fsbench.selectors.population.arena import Arena
 from fsbench.selectors.population.engine import Validated
+from fsbench.selectors.population.search_state import SearchState
 
 type Redundancy = Callable[[int], Floats]
 """For a feature s, I(f;s) of every f; 0 for s itself."""
@@ -32,32 +32,32 @@ def refined(mask: Bools, add: int, drop: int, relevance: Floats, redundancy: Red
     return result
 
 
-def _refinement(arena: Arena, mask: Bools, relevance: Floats, redundancy: Redundancy) -> Bools:
+def _refinement(state: SearchState, mask: Bools, relevance: Floats, redundancy: Redundancy) -> Bools:
     size = int(mask.sum())
-    add, drop = np.rint(arena.rng.random(2) * size * (1 - arena.progress)).astype(int).tolist()
-    add = min(add, arena.most - size + drop, arena.width - size)
+    add, drop = np.rint(state.rng.random(2) * size * (1 - state.progress)).astype(int).tolist()
+    add = min(add, state.most - size + drop, state.width - size)
     return refined(mask, add, min(drop, size + add - 1), relevance, redundancy)
 
 
-def _children(arena: Arena, parents: Bools) -> Bools:
+def _children(state: SearchState, parents: Bools) -> Bools:
     from pymoo.util.misc import crossover_mask
 
-    tail = np.arange(arena.width) > arena.rng.integers(arena.width)
-    return arena.repaired(crossover_mask(parents[:, None], tail[None])[:, 0])
+    tail = np.arange(state.width) > state.rng.integers(state.width)
+    return state.repaired(crossover_mask(parents[:, None], tail[None])[:, 0])
 
 
-def _mutant(arena: Arena, parent: Bools) -> Bools:
-    mask, rng = parent.copy(), arena.rng
+def _mutant(state: SearchState, parent: Bools) -> Bools:
+    mask, rng = parent.copy(), state.rng
     inside, outside = np.flatnonzero(mask), np.flatnonzero(~mask)
     for k, other in enumerate(rng.integers(len(outside), size=len(inside)) if len(outside) else ()):
         inside[k], outside[other] = outside[other], inside[k]
     mask[outside], mask[inside] = False, True
-    mask[rng.choice(outside, rng.binomial(arena.most - len(inside), 0.1), replace=False)] = True
+    mask[rng.choice(outside, rng.binomial(state.most - len(inside), 0.1), replace=False)] = True
     return mask
 
 
-def _scored(arena: Arena, masks: list[Bools]) -> list[tuple[float, Bools]]:
-    return [(arena.loss(mask)[0], mask) for mask in masks]
+def _scored(state: SearchState, masks: list[Bools]) -> list[tuple[float, Bools]]:
+    return [(state.loss(mask)[0], mask) for mask in masks]
 
 
 @selector("memetic", cite="lee2015memetic", fidelity="published")
@@ -76,20 +76,20 @@ class Memetic(Validated, Binned):
     def size_limit(self, width: int) -> int:
         return min(width, 50) if self.n_features is None else super().size_limit(width)
 
-    def search(self, arena: Arena, train: Training) -> None:
-        info, rng, bits = self.tables(train), arena.rng, np.arange(arena.width)
-        relevance = info.relevance[arena.columns]
+    def search(self, state: SearchState, train: Training) -> None:
+        info, rng, bits = self.tables(train), state.rng, np.arange(state.width)
+        relevance = info.relevance[state.columns]
 
-        @lru_cache(maxsize=2**24 // arena.width)
+        @lru_cache(maxsize=2**24 // state.width)
         def redundancy(s: int) -> Floats:
-            return info.with_feature(arena.columns[s], targets=False).redundancy[arena.columns] * (bits != s)
+            return info.with_feature(state.columns[s], targets=False).redundancy[state.columns] * (bits != s)
 
-        sizes = rng.integers(1, arena.most + 1, size=self.population)
-        pool = _scored(arena, [rng.permutation(arena.width) < size for size in sizes])
+        sizes = rng.integers(1, state.most + 1, size=self.population)
+        pool = _scored(state, [rng.permutation(state.width) < size for size in sizes])
         while True:
             distinct = {mask.tobytes(): (loss, mask) for loss, mask in pool}
             pool = sorted(distinct.values(), key=itemgetter(0))[: self.population]
-            tried = _scored(arena, [_refinement(arena, pool[0][1], relevance, redundancy) for _ in range(3)])
+            tried = _scored(state, [_refinement(state, pool[0][1], relevance, redundancy) for _ in range(3)])
             pool[0] = min(pool[0], *tried, key=itemgetter(0))
             parents = np.array([pool[k][1] for k in rng.choice(len(pool), 2, replace=len(pool) < 2)])
-            pool += _scored(arena, [*_children(arena, parents), _mutant(arena, pool[rng.integers(len(pool))][1])])
+            pool += _scored(state, [*_children(state, parents), _mutant(state, pool[rng.integers(len(pool))][1])])

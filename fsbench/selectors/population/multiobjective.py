@@ -4,13 +4,13 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from fsbench.data.tasks import Task
 from fsbench.data.training import Training
-from fsbench.registry import Task
 from fsbench.selectors.base import selector
-from fsbench.selectors.population.arena import Arena
 from fsbench.selectors.population.engine import Chance, MultiObjective
 from fsbench.selectors.population.evolution import bit_operators, evolve
 from fsbench.selectors.population.genetic import Breeding
+from fsbench.selectors.population.search_state import SearchState
 
 
 @selector("mmfs", cite="yin2015", fidelity="adapted")
@@ -30,11 +30,11 @@ class MMFS(Breeding, MultiObjective):
     def metrics(self, task: Task) -> list[str | None]:
         return [self.metric, self.second_metric or ("macro_f1" if task == "single" else "hamming_loss")]
 
-    def search(self, arena: Arena, train: Training) -> None:
+    def search(self, state: SearchState, train: Training) -> None:
         from pymoo.algorithms.moo.nsga2 import NSGA2
 
-        first = self.first_generation(arena, train)
-        evolve(arena, NSGA2(**bit_operators(first, self.population, self.crossover, self.mutation)), 2)
+        first = self.first_generation(state, train)
+        evolve(state, NSGA2(**bit_operators(first, self.population, self.crossover, self.mutation)), 2)
 
 
 @selector("mode", cite="zhang2015de", fidelity="adapted")
@@ -50,8 +50,8 @@ class MODE(MultiObjective):
     weight: Annotated[float, Field(gt=0, le=2)] = 0.5
     crossover: Chance = 0.9
 
-    def search(self, arena: Arena, train: Training) -> None:
+    def search(self, state: SearchState, train: Training) -> None:
         from pymoo.algorithms.moo.nsde import NSDE
 
-        first = arena.rng.random((self.population, arena.width))
-        evolve(arena, NSDE(self.population, first, CR=self.crossover, F=self.weight, gamma=None), 2)
+        first = state.rng.random((self.population, state.width))
+        evolve(state, NSDE(self.population, first, CR=self.crossover, F=self.weight, gamma=None), 2)

@@ -13,10 +13,10 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Ints
 from fsbench.data.preparation import one_hot
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.errors import InputError
 from fsbench.parameters import Count
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Returns, Selection, Selector, selector
 from fsbench.selectors.population.engine import Individuals, budget_spent
 from fsbench.selectors.sampling import MaxRows, sample_rows
@@ -103,7 +103,7 @@ class FSNEAT(Selector):
     O(budget (n (links + q) + d)). It needs neat-python: `pip install ".[neat]"`.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
     returns: ClassVar[Returns] = "own"
 
     population: Individuals = 20

@@ -15,8 +15,8 @@ from fsbench.selectors.information.binning import bin_codes
 from fsbench.selectors.information.criteria import share
 from fsbench.selectors.information.engine import Binned
 from fsbench.selectors.pareto import front_numbers
-from fsbench.selectors.population.arena import cut
 from fsbench.selectors.population.engine import Individuals
+from fsbench.selectors.population.search_state import cut
 from fsbench.selectors.population.swarms import Swarm
 
 

@@ -8,8 +8,8 @@ from fsbench.data.training import Training
 from fsbench.parameters import Count, Share
 from fsbench.selectors.base import resolve_size, selector
 from fsbench.selectors.pareto import front_numbers
-from fsbench.selectors.population.arena import Arena
 from fsbench.selectors.population.engine import MultiObjective, Validated
+from fsbench.selectors.population.search_state import SearchState
 from fsbench.selectors.relief import ReliefF
 
 
@@ -63,19 +63,19 @@ class MOPSO(MultiObjective):
     fitness, budget and cost as for `genetic`.
     """
 
-    def search(self, arena: Arena, train: Training) -> None:
-        rng, count = arena.rng, self.population
-        first = rng.random((count, arena.width))
-        swarm = Swarm(first, arena.losses(arena.cut(first)), rng)
+    def search(self, state: SearchState, train: Training) -> None:
+        rng, count = state.rng, self.population
+        first = rng.random((count, state.width))
+        swarm = Swarm(first, state.losses(state.cut(first)), rng)
         archive, losses = archived(first, swarm.best_losses, count)
         while True:
-            t = arena.progress
+            t = state.progress
             swarm.fly(archive[rng.integers(len(archive), size=(2, count)).min(axis=0)], t, 2.5 - 2 * t, 0.5 + 2 * t, 1)
             redrawn = rng.random(first.shape) < 0.5 * np.exp(-10 * t) + 0.01
             swarm.positions[redrawn] = rng.random(redrawn.sum())
             a, b = swarm.bests[rng.choice(count, (2, 2), replace=False)]
             nearby = (archive[:2] + rng.uniform(0.1, 0.9, (2, 1)) * (a - b)).clip(0, 1)
-            new = arena.losses(arena.cut(tried := np.vstack([swarm.positions, nearby])))
+            new = state.losses(state.cut(tried := np.vstack([swarm.positions, nearby])))
             swarm.remember(new[:count])
             archive, losses = archived(np.vstack([archive, tried]), np.vstack([losses, new]), count)
 
@@ -107,11 +107,11 @@ class ReliefFMFO(Validated):
                 weights += relief.score_columns(problem)
         return varying[np.argsort(-weights[varying], kind="stable")[: resolve_size(float(self.keep), len(varying))]]
 
-    def search(self, arena: Arena, train: Training) -> None:
-        moths: Floats = arena.rng.random((self.population, arena.width))
+    def search(self, state: SearchState, train: Training) -> None:
+        moths: Floats = state.rng.random((self.population, state.width))
         flames, losses = moths[:0], np.zeros(0)
         while True:
-            flames, losses = np.vstack([flames, moths]), np.append(losses, arena.losses(arena.cut(moths)))
+            flames, losses = np.vstack([flames, moths]), np.append(losses, state.losses(state.cut(moths)))
             best = np.argsort(losses, kind="stable")[: self.population]
             flames, losses = flames[best], losses[best]
-            moths = spiralled(moths, flames, arena.progress, arena.rng)
+            moths = spiralled(moths, flames, state.progress, state.rng)

@@ -5,9 +5,9 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
+from fsbench.data.tasks import MULTILABEL, Tasks
 from fsbench.data.training import Training
 from fsbench.parameters import Count
-from fsbench.registry import MULTILABEL, Task
 from fsbench.selectors.base import Scorer, selector
 from fsbench.selectors.relief.neighbours import label_neighbours
 from fsbench.selectors.relief.space import relief_space
@@ -23,7 +23,7 @@ def _share_out(amounts: Floats, found: Ints, lanes: Ints, shape: tuple[int, ...]
 
 class ByLabel(Scorer):
     reads_row_order: ClassVar[bool] = True
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
 
     n_neighbors: Count = 10
 

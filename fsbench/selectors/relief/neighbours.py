@@ -9,7 +9,7 @@ from scipy import sparse
 from fsbench.arrays import Floats, Ints
 from fsbench.data.training import Training, shared
 from fsbench.kernels import relief_neighbours
-from fsbench.kernels.lanes import WIDTH
+from fsbench.kernels.simd import WIDTH
 from fsbench.selectors.relief.space import blocks_of, relief_space
 
 MOST_SLOTS = 1 << 24

@@ -5,10 +5,10 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
+from fsbench.data.tasks import CLASSIFICATION, MULTILABEL, Tasks
 from fsbench.data.training import Training
 from fsbench.errors import InputError
 from fsbench.parameters import Count, Share
-from fsbench.registry import MULTILABEL, SINGLE, Task
 from fsbench.selectors.base import Scorer, selector
 from fsbench.selectors.relief.neighbours import nearest_rows
 from fsbench.selectors.relief.space import Pairs, relief_space
@@ -51,7 +51,7 @@ class RReliefF(TargetDistance):
     label sets as a share of the labels. Neighbours weigh the same, as in Weka by default. Cost: O(n²d + nkq).
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = SINGLE + MULTILABEL
+    tasks: ClassVar[Tasks] = CLASSIFICATION
 
     def target_differences(self, train: Training, neighbours: Ints) -> Floats:
         if train.task == "single":
@@ -78,7 +78,7 @@ class HMCReliefF(TargetDistance):
     also divides by another bound, which changes the scores but not their order. Cost: O(n²d + nkq).
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = MULTILABEL
+    tasks: ClassVar[Tasks] = MULTILABEL
 
     decay: Share = 0.75
     root: bool = True

@@ -7,8 +7,8 @@ import numpy as np
 
 from fsbench.arrays import Floats, Ints
 from fsbench.data.training import Training, shared
-from fsbench.kernels.lanes import WIDTH
 from fsbench.kernels.relief_neighbours import near_pairs
+from fsbench.kernels.simd import WIDTH
 from fsbench.parameters import Count
 from fsbench.selectors.base import Scorer, selector
 from fsbench.selectors.relief.neighbours import class_neighbours

@@ -12,7 +12,7 @@ from scipy import sparse
 from fsbench.arrays import Floats, Ints
 from fsbench.data.training import Training, shared_by_labels
 from fsbench.kernels import relief
-from fsbench.kernels.lanes import WIDTH
+from fsbench.kernels.simd import WIDTH
 
 _CACHED_ROWS = 2048
 """How many rows' distances to a block stay in the cache while each chunk of features is added."""

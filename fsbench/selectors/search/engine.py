@@ -8,11 +8,11 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
-from fsbench.classifiers.validating import Judged
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training
 from fsbench.errors import InputError
+from fsbench.estimator.validating import Judged
 from fsbench.parameters import Count, Weight
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Returns, Selection, Selector
 from fsbench.selectors.information.codes import compact_codes
 from fsbench.selectors.information.engine import Binned
@@ -99,7 +99,7 @@ def descending(columns: Ints, values: Floats) -> Ints:
 class Searching(Selector):
     """A subclass implements `measure` and `search`."""
 
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
     returns: ClassVar[Returns] = "subset"
     effort: ClassVar[float] = OPEN_ENDED
     ordered: ClassVar[bool] = False

@@ -4,7 +4,7 @@ import numpy as np
 
 from fsbench.arrays import Ints
 from fsbench.data.training import Training, dense
-from fsbench.kernels import lanes
+from fsbench.kernels import simd
 from fsbench.kernels.distance import caps_of
 from fsbench.kernels.spanning_tree import prim
 from fsbench.selectors.search.columns import filled_columns
@@ -28,7 +28,7 @@ class CertaintyGain(Criterion):
         if not len(columns) or not self.prior:
             return 0.0
         parents = np.zeros(len(self.rows), np.int64)
-        prim(lanes.blocks(dense(filled_columns(self.train, columns))[self.rows]), self.caps[columns], parents)
+        prim(simd.blocks(dense(filled_columns(self.train, columns))[self.rows]), self.caps[columns], parents)
         counts, sizes = self.Y.copy(), 1 + np.bincount(parents[1:], minlength=len(parents))
         counts[1:] += self.Y[parents[1:]]
         sizes[1:] += 1

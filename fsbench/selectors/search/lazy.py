@@ -14,7 +14,7 @@ from fsbench.classifiers.neighbours import ballots, products_pay
 from fsbench.classifiers.votes import Ballots, voters_of
 from fsbench.data.limits import stays_sparse
 from fsbench.data.training import Training, dense
-from fsbench.kernels import lanes
+from fsbench.kernels import simd
 from fsbench.kernels.distance import caps_of
 from fsbench.kernels.fold_neighbours import step_neighbours, subset_neighbours
 from fsbench.kernels.votes import knn_hits, mlknn_scores
@@ -40,14 +40,14 @@ class LazyFolds:
         self.greatest_terms = np.minimum(spans**2 if self.squared else spans, self.caps)
         numbers = np.arange(len(self.sizes))[:, None]
         self.held = folds[None] if isinstance(judge, KNN) else numbers.repeat(train.n_rows, axis=1)
-        outside = np.zeros((len(numbers), train.n_rows + -train.n_rows % lanes.WIDTH), bool)
+        outside = np.zeros((len(numbers), train.n_rows + -train.n_rows % simd.WIDTH), bool)
         outside[:, : train.n_rows] = folds != numbers
-        self.outside = outside.reshape(len(numbers), -1, lanes.WIDTH) @ (1 << np.arange(lanes.WIDTH))
+        self.outside = outside.reshape(len(numbers), -1, simd.WIDTH) @ (1 << np.arange(simd.WIDTH))
         self.shape = (*self.held.shape, judge.n_neighbors)
-        self.batch = lanes.WIDTH * int(np.clip(2**19 // np.prod(self.shape), 1, 32))
+        self.batch = simd.WIDTH * int(np.clip(2**19 // np.prod(self.shape), 1, 32))
         self.voters = voters_of(train)
         fitting = max(1, MOST_VOTES // max(1, self.held.size * self.voters.n_labels))
-        self._at_once = min(self.batch, fitting - fitting % lanes.WIDTH or fitting)
+        self._at_once = min(self.batch, fitting - fitting % simd.WIDTH or fitting)
 
     @classmethod
     def of(cls, train: Training, judge: Classifier, folds: Ints) -> LazyFolds | None:
@@ -58,7 +58,7 @@ class LazyFolds:
         return None
 
     def _subset(self, X: Matrix, columns: Ints) -> tuple[Any, ...]:
-        return lanes.blocks(dense(X)), self.caps[columns], self.squared, self.outside, self.held, self.voters
+        return simd.blocks(dense(X)), self.caps[columns], self.squared, self.outside, self.held, self.voters
 
     def _room(self, subsets: int) -> Ballots:
         return Ballots.empty((subsets, *self.held.shape), self.judge.n_neighbors, self.voters, np.float32)
@@ -104,8 +104,8 @@ class LazyFolds:
         subset = self._subset(filled_columns(self.train, base), base)
         for start in range(0, len(candidates), self._at_once):
             part = candidates[start : start + self._at_once]
-            padded = np.resize(part, len(part) + -len(part) % lanes.WIDTH)  # idle lanes would never bound their search
-            steps = lanes.blocks(dense(filled_columns(self.train, padded)).T)
+            padded = np.resize(part, len(part) + -len(part) % simd.WIDTH)  # idle lanes would never bound their search
+            steps = simd.blocks(dense(filled_columns(self.train, padded)).T)
             seeds = min(2 * self.shape[2], self.train.n_rows - int(self.sizes.max()) - 1)
             sign, slack = (1.0, 0.0) if adding else (-1.0, self.greatest_terms[part].max())
             found = self._room(len(part))

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
-from fsbench.classifiers.base import by_frequency, decide
-from fsbench.classifiers.build import ClassifierLike, judge_for
 from fsbench.classifiers.votes import Ballots
+from fsbench.data.prediction import Prediction
 from fsbench.data.training import Training, take_columns
 from fsbench.errors import InputError
+from fsbench.estimator.model import ModelLike, judge_for, without_features
 from fsbench.evaluation.inner import inner_fold_numbers, inner_folds, inner_metric, merit
-from fsbench.evaluation.outcome import Outcome, Prediction, Ranks, rankable
+from fsbench.evaluation.outcome import Outcome, Ranks, rankable
 from fsbench.selectors.search.criterion import CALL, Criterion
 from fsbench.selectors.search.lazy import LazyFolds
 
@@ -28,7 +28,7 @@ class Validation(Criterion):
     def __init__(
         self,
         train: Training,
-        classifier: ClassifierLike | None = None,
+        classifier: ModelLike | None = None,
         metrics: Sequence[str | None] = (None,),
         folds: int = 5,
         seed: int | None = None,
@@ -55,8 +55,8 @@ class Validation(Criterion):
     def _of_scores(self, scores: Floats) -> Floats:
         """Subsets × metrics. A metric that is a mean over rows is computed for all folds and subsets at once."""
         if not self._by_rank:
-            multilabel = self.train.task == "multilabel"
-            return np.array([self._of_predictions(decide(s[rows], multilabel) for rows in self.tested) for s in scores])
+            decide = self.train.task.decide
+            return np.array([self._of_predictions(decide(s[rows]) for rows in self.tested) for s in scores])
         truth = np.tile(self.train.y, (len(scores), 1))
         ranks = Outcome(truth, truth, scores.reshape(truth.shape)).by_rank
         by_row = np.array([getattr(ranks, m.name) * (1 if m.higher_is_better else -1) for m in self.metrics])
@@ -75,9 +75,9 @@ class Validation(Criterion):
         if self.lazy is not None and len(columns) and not by_products:
             return self._of_neighbours(self.lazy, self.lazy.neighbours(columns))[0]
         return self._of_predictions(
-            self.judge.learn(fitting.with_columns(columns))(take_columns(held.matrix, columns))
+            self.judge.trained(fitting.with_columns(columns))(take_columns(held.matrix, columns))
             if len(columns)
-            else by_frequency(fitting, held.matrix)
+            else without_features(fitting, held.matrix)
             for fitting, held in inner_folds(self.train, *self.splitting)
         )
 

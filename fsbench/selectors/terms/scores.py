@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Floats, Ints
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training
 from fsbench.parameters import Real, Weight
-from fsbench.registry import ANY_TASK, Task
 from fsbench.selectors.base import Scorer, Selection, selector
 from fsbench.selectors.terms.tables import Presence, Tables, frequencies, holds_counts, term_tables, varied_classes
 
@@ -17,7 +17,7 @@ type Smoothing = Annotated[Real, Field(ge=1e-6)]
 
 
 class TermSelector(Scorer):
-    tasks: ClassVar[tuple[Task, ...]] = ANY_TASK
+    tasks: ClassVar[Tasks] = CLASSIFICATION
 
     presence: Presence = "auto"
 

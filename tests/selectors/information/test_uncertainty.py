@@ -5,7 +5,7 @@ from sklearn.metrics import normalized_mutual_info_score as su
 from support import REFERENCE, extra_data, planted, reference
 
 import fsbench
-from fsbench.data.catalogue import catalogue
+from fsbench.loading.catalogue import catalogue
 from fsbench.selectors import CFS, FCBF, SymmetricalUncertainty
 
 # What the package mufs 1.0.0 selects, in order, on the codes of `three_bins`.

@@ -9,7 +9,7 @@ from support import planted, planted_labels
 
 from fsbench import make_selector
 from fsbench.errors import InputError
-from fsbench.methods.inputs import read_training
+from fsbench.estimator.inputs import read_training
 from fsbench.selectors.population.neuroevolution import Table, configure
 
 

@@ -12,11 +12,11 @@ from support import planted, planted_labels
 
 from fsbench import make_selector
 from fsbench.errors import InputError
+from fsbench.estimator.inputs import read_training
 from fsbench.evaluation.inner import inner_fold_numbers
-from fsbench.methods.inputs import read_training
-from fsbench.selectors.population.arena import Arena, Converged
 from fsbench.selectors.population.genetic import climb
 from fsbench.selectors.population.memetic import refined
+from fsbench.selectors.population.search_state import Converged, SearchState
 from fsbench.selectors.search.criterion import BudgetSpent, Criterion
 
 ONE_OBJECTIVE = ["genetic", "cmi_genetic", "homl", "memetic", "relieff_mfo"]
@@ -67,19 +67,19 @@ def test_a_search_beats_ten_times_as_many_random_subsets(name):
     # The features of most worth are those that the information-guided searches expect to be.
     relevance = make_selector("memetic").tables(train).relevance
     worths = (relevance.argsort().argsort() - 29.5) / 400
-    arena = Arena(Additive(worths, 400, 1 + (name == "mmfs")), np.arange(40), 1, 40, selector.sized, rng)
+    state = SearchState(Additive(worths, 400, 1 + (name == "mmfs")), np.arange(40), 1, 40, selector.sized, rng)
     try:
-        selector.search(arena, train)
+        selector.search(state, train)
     except BudgetSpent, Converged:
-        assert arena.progress == 1
-    assert worths[arena.standings()[0][0]].sum() > ((rng.random((4000, 40)) < 0.5) @ worths).max()
+        assert state.progress == 1
+    assert worths[state.standings()[0][0]].sum() > ((rng.random((4000, 40)) < 0.5) @ worths).max()
 
 
 def test_climbing_ends_at_the_optimum_of_a_sum():
     worths = (rng := np.random.default_rng(0)).normal(size=30)
-    arena = Arena(Additive(worths, 500), np.arange(30), 1, 30, False, rng)
-    climb(arena, arena.random_masks(1)[0])
-    np.testing.assert_array_equal(arena.standings()[0][0], worths > 0)
+    state = SearchState(Additive(worths, 500), np.arange(30), 1, 30, False, rng)
+    climb(state, state.random_masks(1)[0])
+    np.testing.assert_array_equal(state.standings()[0][0], worths > 0)
 
 
 @pytest.mark.parametrize("name", ONE_OBJECTIVE + FRONTS)
@@ -119,8 +119,8 @@ def test_the_first_population_follows_conditional_information():
     expected = [sum(conditional(X[:, f], y, X[:, g]) for y in Y.T for g in range(8) if g != f) / 7 for f in range(3)]
     train = read_training(selector, X, Y)[0]
     np.testing.assert_allclose(selector.importance(train, np.arange(8))[:3], expected)
-    arena = Arena(Criterion(1), np.arange(8), 1, 8, False, np.random.default_rng(0))
-    assert set(selector.first_generation(arena, train).sum(axis=0).argsort()[-3:]) == {1, 4, 7}
+    state = SearchState(Criterion(1), np.arange(8), 1, 8, False, np.random.default_rng(0))
+    assert set(selector.first_generation(state, train).sum(axis=0).argsort()[-3:]) == {1, 4, 7}
 
 
 def test_the_memetic_refinement_is_its_definition():

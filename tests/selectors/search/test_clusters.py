@@ -7,8 +7,8 @@ from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 
 from fsbench import make_selector
+from fsbench.estimator.inputs import read_training
 from fsbench.kernels.mixture import fit_mixture
-from fsbench.methods.inputs import read_training
 from fsbench.selectors.search.clusters import k_means
 
 

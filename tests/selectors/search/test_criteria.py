@@ -14,7 +14,7 @@ from sklearn.metrics import mutual_info_score
 from support import planted, planted_labels, untidy
 
 from fsbench import make_selector
-from fsbench.methods.inputs import read_training
+from fsbench.estimator.inputs import read_training
 
 SUBSET = [1, 2, 7]
 

@@ -9,7 +9,7 @@ from support import planted, planted_labels
 
 from fsbench import make_selector
 from fsbench.errors import InputError
-from fsbench.methods.inputs import read_training
+from fsbench.estimator.inputs import read_training
 from fsbench.selectors import SELECTORS
 from fsbench.selectors.search.engine import Searching
 
@@ -168,7 +168,7 @@ def test_best_first_with_enough_patience_finds_the_best_of_all_subsets(direction
     J = criterion_of(method, X, y)
     best = max(J(subset) for size in range(1, 9) for subset in combinations(range(8), size))
     assert J(method.fit(X, y).order_) == pytest.approx(best)
-    assert method.but(patience=2).fit(X, y).details_["evaluations"] < 100
+    assert method.with_params(patience=2).fit(X, y).details_["evaluations"] < 100
 
 
 def test_lvw_prefers_the_smaller_of_equal_subsets():

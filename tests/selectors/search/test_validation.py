@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
-from support import planted, planted_labels
+from support import planted, planted_labels, task_of
 
 from fsbench.data.training import Training
 from fsbench.selectors.search.criterion import BudgetSpent
@@ -13,7 +13,7 @@ from fsbench.selectors.search.validation import Validation
 
 def training(X, y):
     y, count = (y, y.max() + 1) if y.ndim == 1 else (y.astype(np.uint8), y.shape[1])
-    return Training(X, np.zeros(X.shape[1], np.int64), y, count, np.arange(len(y)))
+    return Training(X, np.zeros(X.shape[1], np.int64), y, count, np.arange(len(y)), task=task_of(y))
 
 
 def test_it_is_scikit_learns_cross_validated_accuracy():

@@ -1,0 +1,1 @@
+"""What all methods share: parameters, declaration, the registries, plugins and the Python interface."""

@@ -1,1 +1,0 @@
-"""From a config to records: plan, select, predict."""

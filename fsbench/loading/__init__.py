@@ -1,0 +1,1 @@
+"""From a file, a catalogue name or a download to a Dataset."""

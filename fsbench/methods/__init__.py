@@ -1,1 +1,0 @@
-"""What selectors and classifiers have in common: parameters, declaration, and the Python interface."""

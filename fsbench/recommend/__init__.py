@@ -1,0 +1,1 @@
+"""`fsbench select`: which features of one table to keep, and what they are worth."""
