@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Floats
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import ANY_TASK, Tasks
 from fsbench.data.training import Training
 from fsbench.selectors.base import Returns, Scorer, Selection, Selector, selector
 from fsbench.selectors.scatter import total_scatter
@@ -15,7 +15,7 @@ from fsbench.selectors.scatter import total_scatter
 class All(Selector):
     """No selection: every feature, in its own order, whatever size is asked."""
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = ANY_TASK
     returns: ClassVar[Returns] = "own"
     supervised: ClassVar[bool] = False
 
@@ -30,7 +30,7 @@ class All(Selector):
 class Random(Scorer):
     """A uniform random score for each feature, drawn anew for each split."""
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = ANY_TASK
     supervised: ClassVar[bool] = False
 
     def score_columns(self, train: Training) -> Floats:
@@ -45,7 +45,7 @@ class Variance(Scorer):
     O(n d).
     """
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = ANY_TASK
     supervised: ClassVar[bool] = False
 
     lowest_first: bool = False

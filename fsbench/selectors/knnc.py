@@ -8,7 +8,7 @@ import numpy as np
 
 from fsbench.arrays import Bools, Floats, Ints
 from fsbench.data.limits import check_room
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import ANY_TASK, Tasks
 from fsbench.data.training import Training
 from fsbench.errors import InputError
 from fsbench.kernels.similarity import condense, dissimilarities
@@ -79,7 +79,7 @@ class KNNC(Selector):
     fit in memory.
     """
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = ANY_TASK
     returns: ClassVar[Returns] = "own"
     supervised: ClassVar[bool] = False
 

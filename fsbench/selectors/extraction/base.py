@@ -10,7 +10,7 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Matrix
 from fsbench.data.preparation import OneHot, one_hot
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import ANY_TASK, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.estimator.affine import Affine
 from fsbench.selectors.base import Returns, Selection, Selector, cut_short
@@ -44,7 +44,7 @@ def _project(encoding: OneHot, centre: Floats | None, steps: list[Callable[[Any]
 class Extractor(Selector):
     """A subclass implements `learn`. Its docstring says when it gives fewer features than were asked for."""
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = ANY_TASK
     returns: ClassVar[Returns] = "projection"
     supervised: ClassVar[bool] = False
     prefixes: ClassVar[bool] = False
