@@ -1,15 +1,18 @@
 """Weka's correlation ranker."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.preparation import filled
+from fsbench.data.tasks import ONE_TARGET, REGRESSION, Tasks
 from fsbench.data.training import Training, dense, take_columns
 from fsbench.kernels.scatter import centred_products
 from fsbench.selectors.base import Scorer, selector
+from fsbench.selectors.targets import target_correlations
 
 
 def _mean_correlation(X: Floats, train: Training) -> Floats:
@@ -35,9 +38,14 @@ class Correlation(Scorer):
     """The absolute Pearson correlation with each class's indicator, averaged with class frequencies as weights.
 
     A nominal feature averages the scores of its values' indicators, weighted by frequency. It costs O(n d classes).
+    With a numeric target the score is the absolute correlation with the target itself.
     """
 
+    tasks: ClassVar[Tasks] = ONE_TARGET
+
     def score_columns(self, train: Training) -> Floats:
+        if train.task in REGRESSION:
+            return target_correlations(train)
         X, scores = filled(train), np.zeros(train.width)
         numeric = np.flatnonzero(train.levels == 0)
         whole = len(numeric) == train.width and not sparse.issparse(X)

@@ -1,12 +1,16 @@
 """Weka's three entropy rankers, on features cut by Fayyad and Irani's MDL rule."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
 from fsbench.data.pieces import dense_pieces
+from fsbench.data.tasks import ONE_TARGET, Tasks
 from fsbench.data.training import Training, shared
 from fsbench.kernels import entropy
 from fsbench.selectors.base import Scorer, selector
+from fsbench.selectors.targets import MDL_TARGET_BINS, with_binned_target
 
 
 @shared
@@ -25,12 +29,17 @@ def _piece_scores(train: Training) -> Floats:
 
 @shared
 def _scores(train: Training) -> Floats:
-    return np.hstack([_piece_scores(piece) for piece in dense_pieces(train)])
+    return np.hstack([_piece_scores(piece) for piece in dense_pieces(with_binned_target(train, MDL_TARGET_BINS))])
 
 
 @selector("info_gain", cite="quinlan1993", fidelity="verified")
 class InfoGain(Scorer):
-    """I(f;y) in bits, after MDL discretisation. Missing values are spread over the known ones."""
+    """I(f;y) in bits, after MDL discretisation. Missing values are spread over the known ones.
+
+    A numeric target is first cut into three classes of equal frequency.
+    """
+
+    tasks: ClassVar[Tasks] = ONE_TARGET
 
     def score_columns(self, train: Training) -> Floats:
         return _scores(train)[0]
@@ -38,7 +47,12 @@ class InfoGain(Scorer):
 
 @selector("gain_ratio", cite="quinlan1993", fidelity="verified")
 class GainRatio(Scorer):
-    """I(f;y) / H(f), after MDL discretisation."""
+    """I(f;y) / H(f), after MDL discretisation.
+
+    A numeric target is first cut into three classes of equal frequency.
+    """
+
+    tasks: ClassVar[Tasks] = ONE_TARGET
 
     def score_columns(self, train: Training) -> Floats:
         return _scores(train)[1]
@@ -46,7 +60,12 @@ class GainRatio(Scorer):
 
 @selector("symmetrical_uncertainty", cite="hall1999", fidelity="verified")
 class SymmetricalUncertainty(Scorer):
-    """2 I(f;y) / (H(f) + H(y)), after MDL discretisation."""
+    """2 I(f;y) / (H(f) + H(y)), after MDL discretisation.
+
+    A numeric target is first cut into three classes of equal frequency.
+    """
+
+    tasks: ClassVar[Tasks] = ONE_TARGET
 
     def score_columns(self, train: Training) -> Floats:
         return _scores(train)[2]

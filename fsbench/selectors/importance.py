@@ -1,6 +1,7 @@
 """Rankings read from a fitted model."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Literal
 
@@ -9,18 +10,24 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Ints
 from fsbench.classifiers.base import Classifier, single_label
-from fsbench.classifiers.scikit import ScikitClassifier
 from fsbench.data.preparation import one_hot
-from fsbench.data.tasks import CLASSIFICATION, Task, Tasks
+from fsbench.data.tasks import ONE_TARGET, REGRESSION, SUPERVISED, Task, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.errors import InputError, under
 from fsbench.estimator import plugins
+from fsbench.estimator.external_model import ExternalModel
 from fsbench.estimator.missing import call_with_missing, gets_missing
-from fsbench.estimator.model import ModelLike
+from fsbench.estimator.model import Model, ModelLike, judge_for, model_of_any_kind
 from fsbench.parameters import Count
 from fsbench.selectors.base import Scorer, Size, resolve_size, selector
 from fsbench.selectors.scatter import encoded, per_feature
 from fsbench.selectors.shrinking_svm import LARGEST, ShrinkingSVM
+from fsbench.selectors.targets import standard_target
+
+
+def _model_target(train: Training) -> np.ndarray:
+    """Standardise a numeric target, and round it so that its units cannot decide between a tree's equal splits."""
+    return standard_target(train).astype(np.float32).astype(float) if train.task in REGRESSION else train.y
 
 
 @selector("tree_importance", cite="breiman2001", fidelity="verified")
@@ -29,9 +36,11 @@ class TreeImportance(Scorer):
 
     With labels, one forest splits on their mean impurity. Each split tries the square root of the features. Like all
     impurity measures it favours features with many values. It costs about O(`n_trees` sqrt(d) n log(n) (log(n) + q)).
+
+    With a numeric target the forest is one of regression trees, and the impurity is the target's variance.
     """
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = SUPERVISED
 
     forest: Literal["random_forest", "extra_trees"] = "random_forest"
     n_trees: Count = 100
@@ -49,7 +58,8 @@ class TreeImportance(Scorer):
             return np.zeros(train.width)
         forest = self.estimator(train.task)
         with_gaps = one_hot(train).with_gaps(train.matrix) if gets_missing(forest, train) else None
-        call_with_missing(lambda X: forest.fit(X, train.y), forest, with_gaps, partial(encoded, train))
+        y = _model_target(train)
+        call_with_missing(lambda X: forest.fit(X, y), forest, with_gaps, partial(encoded, train))
         return per_feature(train, forest.feature_importances_)
 
     def learns_from_gaps(self) -> bool:
@@ -65,22 +75,35 @@ class RFE(Scorer):
     scores the number dropped before it. The default step takes about 10 ln(d) fits, together as dear as 10 on all
     features; a step of 1 takes d. On dense data with up to 600 rows or features, the default SVM is solved exactly,
     each time from the last solution.
+
+    The default is `linear_svm` for classes and `ridge` for a numeric target. In regression `classifier` names a
+    regressor, which is fitted to the standardised target.
     """
 
-    classifier: ModelLike = "linear_svm"
+    tasks: ClassVar[Tasks] = ONE_TARGET
+
+    classifier: ModelLike | None = None
     step: Size = 0.1
 
-    def parts(self) -> list[Classifier]:
+    def parts(self) -> list[Model]:
+        model = model_of_any_kind(self.classifier if self.classifier is not None else "linear_svm")
         with under("classifier"):
-            return [single_label(self.classifier).seeded(self.random_state)]
+            return [(single_label(model) if isinstance(model, Classifier) else model).seeded(self.random_state)]
+
+    def _model(self, task: Task) -> Model:
+        default = "ridge" if task in REGRESSION else "linear_svm"
+        model = judge_for(default if self.classifier is None else self.classifier, task)
+        if task not in model.tasks:
+            raise InputError(f"rfe needs a {task.model_kind} for {task.adjective} data.", "classifier")
+        return model.seeded(self.random_state)
 
     def check(self) -> None:
         super().check()
-        if not isinstance(self.parts()[0], ScikitClassifier):
+        if not isinstance(self.parts()[0], ExternalModel):
             raise _unweighted()
 
     def score_columns(self, train: Training) -> Floats:
-        if np.count_nonzero(train.class_sizes) < 2:
+        if np.ptp(train.y) == 0:
             return np.zeros(train.width)
         weigh, scores = self._weigher(train), np.zeros(train.width)
         places, left = np.argsort(self.tie_order(train.width)), np.flatnonzero(~self.constant(train))
@@ -94,10 +117,12 @@ class RFE(Scorer):
 
     def _weigher(self, train: Training) -> Callable[[Ints], Floats]:
         """From the features that are left to their weights."""
+        if train.task in REGRESSION:
+            return partial(_fitted_weights, self._model(train.task), replace(train, y=_model_target(train)))
         X = encoded(train)
-        if self.classifier == "linear_svm" and not sparse.issparse(X) and min(X.shape) <= LARGEST:
+        if self.classifier in (None, "linear_svm") and not sparse.issparse(X) and min(X.shape) <= LARGEST:
             return partial(_svm_weights, ShrinkingSVM(X, train.y), train)
-        return partial(_fitted_weights, self.parts()[0], train)
+        return partial(_fitted_weights, self._model(train.task), train)
 
 
 def _svm_weights(svm: ShrinkingSVM, train: Training, features: Ints) -> Floats:
@@ -121,5 +146,5 @@ def _weights_of(estimator: Any, part: Training) -> Floats:
 
 
 def _unweighted() -> InputError:
-    remedy = "Use linear_svm, logistic_regression, cart or random_forest."
+    remedy = "Use linear_svm, logistic_regression, cart or random_forest, or ridge for a numeric target."
     return InputError(f"rfe needs a classifier that weighs its features. {remedy}", "classifier")

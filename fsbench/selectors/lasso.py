@@ -9,14 +9,14 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from fsbench.arrays import Floats, Ints, Matrix
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import SUPERVISED, Tasks
 from fsbench.data.training import Training, take_columns
 from fsbench.kernels.lasso import descend
 from fsbench.kernels.scatter import column_products, csr_arrays
 from fsbench.parameters import Count, Real, Share
 from fsbench.selectors.base import Selection, Selector, cut_short, selector
 from fsbench.selectors.scatter import column_moments, encoded, per_feature
-from fsbench.selectors.terms.tables import varied_classes
+from fsbench.selectors.targets import varied_targets
 
 _SWEEPS = 30
 """About as many sweeps as a Newton step costs."""
@@ -118,9 +118,11 @@ class Lasso(Selector):
     alpha - 1, between -1 and 0, so a `threshold` just above 0 keeps the lasso's own choice. A nominal feature scores
     as its best value. With s non-zero weights, each target costs a few rounds of O(n d + n s^2), and at most
     `iterations` sweeps of O(s^2), in O(s^2) memory. Copies of a feature may share its weight in any proportion.
+
+    In regression y is the target, standardised, so that neither `alpha` nor the scores depend on its units.
     """
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = SUPERVISED
     scores_all: ClassVar[bool] = True
 
     alpha: Annotated[Real, Field(gt=0)] | None = None
@@ -128,12 +130,12 @@ class Lasso(Selector):
     iterations: Count = 10_000
 
     def pick(self, train: Training, size: int) -> Selection:
-        classes = varied_classes(train)
-        if train.task == "single" and len(classes) == 2:
-            classes = classes[1:]
-        Z, details = _Standardised(encoded(train), len(classes)), {}
+        targets = varied_targets(train)
+        if train.task == "single" and targets.shape[1] == 2:
+            targets = targets[:, 1:]
+        Z, details = _Standardised(encoded(train), targets.shape[1]), {}
         total, nearness = np.zeros((2, len(Z.mean)))
-        for start in Z.covariances(train.Y[:, classes].T.astype(float)):
+        for start in Z.covariances(np.ascontiguousarray(targets.T)):
             if (largest := np.abs(start).max()) < 1e-12:  # no feature is correlated with it, but for rounding
                 continue
             alpha = float(self.alpha or self.alpha_ratio * largest)

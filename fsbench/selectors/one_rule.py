@@ -1,12 +1,13 @@
 """Weka's OneR ranker."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Floats, Ints
 from fsbench.data.pieces import dense_pieces
+from fsbench.data.tasks import ONE_TARGET, Tasks
 from fsbench.data.training import Training
 from fsbench.evaluation.splits import assign_folds
 from fsbench.kernels import one_rule
@@ -19,8 +20,11 @@ class OneR(Scorer):
     """The cross-validated accuracy, in percent, of a rule on the one feature.
 
     The folds are the ones Weka draws, unless the rows have groups: then a group stays in one fold. It costs O(n d (log
-    n + `folds`)).
+    n + `folds`)). A numeric target is first cut into up to ten classes of equal frequency.
     """
+
+    tasks: ClassVar[Tasks] = ONE_TARGET
+    discrete_targets: ClassVar[bool] = True
 
     folds: Annotated[int, Field(ge=2)] = 10
     min_bucket: Count = 6

@@ -11,11 +11,12 @@ from sklearn.utils.extmath import row_norms
 from fsbench.arrays import Floats, Ints
 from fsbench.classifiers.neighbours import neighbours
 from fsbench.data.preparation import one_hot
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import ANY_TASK, REGRESSION, SUPERVISED, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.parameters import Count, Real
 from fsbench.selectors.base import Scorer, selector
 from fsbench.selectors.scatter import class_scatter, encoded, pair_scatter, weighted_scatter
+from fsbench.selectors.targets import regression_f
 
 
 @selector("anova_f", cite="fisher1925", fidelity="verified", aliases=("fisher_score", "mf_statistic"))
@@ -26,11 +27,16 @@ class AnovaF(Scorer):
     The Fisher score lacks only the first factor, so `fisher_score` is another name for this, and its scores are F.
     With labels it is Kong's multi-label F-statistic (`mf_statistic`): a row counts once in each of its labels.
     A constant feature scores 0, and one that is constant within each class infinity. It costs O(N d).
+
+    With a numeric target it is the F-test of regression, (N - 2) r^2 / (1 - r^2) for the Pearson correlation r, as in
+    scikit-learn's `f_regression`. A nominal feature then gets the F of the target's means among the feature's values.
     """
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = SUPERVISED
 
     def score_columns(self, train: Training) -> Floats:
+        if train.task in REGRESSION:
+            return regression_f(train)
         sizes, within, between = class_scatter(train)
         if (classes := np.count_nonzero(sizes)) < 2:
             return np.zeros(train.width)
@@ -71,7 +77,7 @@ class LaplacianScore(Scorer):
     gets -2. By default `heat` is the mean squared length of the links, which suits any scale. It costs O(n^2 d).
     """
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = ANY_TASK
     supervised: ClassVar[bool] = False
     reads_row_order: ClassVar[bool] = True
 

@@ -17,6 +17,7 @@ from fsbench.data.training import Training, dense
 from fsbench.kernels import hsic
 from fsbench.kernels.simd import WIDTH
 from fsbench.selectors.information.binning import chunks
+from fsbench.selectors.targets import unitless_targets
 
 type Kernel = Literal["gaussian", "laplacian", "linear"]
 type LabelKernel = Literal["linear", "gaussian", "delta"]
@@ -28,7 +29,7 @@ def _is_unbiased(estimator: Estimator, n: int) -> bool:
     return estimator == "unbiased" and n >= 4
 
 
-def pair_weights(Y: Ints, kernel: LabelKernel, estimator: Estimator) -> Floats:
+def pair_weights(Y: Ints | Floats, kernel: LabelKernel, estimator: Estimator) -> Floats:
     """W, filled up with zeros as `kernels/hsic.py` takes it."""
     n, labels = len(Y), Y.astype(float)
     L = labels @ labels.T
@@ -119,7 +120,8 @@ class Dependence:
 def linear_dependence(train: Training, estimator: Estimator) -> Floats:
     """Labels × features: HSIC under two linear kernels, which needs no pairs of rows and keeps sparse data sparse."""
     n, encoding = train.n_rows, one_hot(train)
-    X, Y = encoding.apply(train.matrix), train.Y - train.Y.mean(axis=0)
+    targets = unitless_targets(train)
+    X, Y = encoding.apply(train.matrix), targets - targets.mean(axis=0)
     X = X if sparse.issparse(X) else X - X.mean(axis=0)
     mean, squares = X.mean(axis=0), X * X
     variance = np.maximum(squares.mean(axis=0) - mean**2, 0)

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Floats, Ints
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import CLASSIFICATION, REGRESSION, SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.selectors.base import Returns, Scorer, Selection, Selector, selector
 from fsbench.selectors.hsic.dependence import (
@@ -20,6 +20,7 @@ from fsbench.selectors.hsic.dependence import (
 )
 from fsbench.selectors.pareto import front_numbers
 from fsbench.selectors.sampling import MaxRows, sample_rows
+from fsbench.selectors.targets import unitless_targets
 
 
 class Kernelised(Selector):
@@ -34,10 +35,16 @@ class Kernelised(Selector):
 
 
 class AllLabels(Kernelised):
-    label_kernel: LabelKernel = "linear"
+    tasks: ClassVar[Tasks] = SUPERVISED
+
+    label_kernel: LabelKernel | None = None
+
+    def target_kernel(self, train: Training) -> LabelKernel:
+        return self.label_kernel or ("gaussian" if train.task in REGRESSION else "linear")
 
     def weights(self, dependence: Dependence) -> Floats:
-        return pair_weights(dependence.train.Y, self.label_kernel, self.estimator)
+        train = dependence.train
+        return pair_weights(unitless_targets(train), self.target_kernel(train), self.estimator)
 
 
 class OfSubsets(AllLabels):
@@ -48,7 +55,7 @@ class OfSubsets(AllLabels):
 
 @selector("hsic", cite="gretton2005", fidelity="published")
 class HSIC(AllLabels, Scorer):
-    """The Hilbert-Schmidt independence criterion between each feature and the class or the labels.
+    """The Hilbert-Schmidt independence criterion between each feature and the targets.
 
     With K the features' kernel, L the labels' and C the centring matrix, the `biased` estimator is
     tr(KCLC) / (n - 1)². The `unbiased` one (Song et al. 2012) zeroes both diagonals and is
@@ -58,7 +65,8 @@ class HSIC(AllLabels, Scorer):
     On a set S of standardised features, `kernel` is `gaussian`, exp(-|x - x'|² / 2|S|), `laplacian`,
     exp(-|x - x'|₁ / |S|), or `linear`. Missing values are imputed, and the values of a nominal feature are equally far
     apart. `label_kernel` is `linear`, the number of labels that two rows share; `delta`, 1 for equal sets of labels;
-    or `gaussian`, exp(-h / mean h) for the number h of labels in which they differ.
+    or `gaussian`, exp(-h / mean h) for the number h of labels in which they differ. The default is `linear` for
+    classes and labels. A numeric target is standardised, and its default is `gaussian`, exp(-(y - y')² / 2).
 
     Two linear kernels cost O(n d q) and use every row. The others cost O(n² (d + q)), less for sparse features, on a
     seeded sample of `max_rows` rows; set it to null for all of them. They hold n × n matrices of that sample, and
@@ -66,7 +74,7 @@ class HSIC(AllLabels, Scorer):
     """
 
     def score_columns(self, train: Training) -> Floats:
-        if self.kernel == self.label_kernel == "linear":
+        if self.kernel == self.target_kernel(train) == "linear":
             return linear_dependence(train, self.estimator).sum(axis=0)
         dependence = self.dependence(train)
         return dependence.alone([self.weights(dependence)])[0]

@@ -8,7 +8,7 @@ from pydantic import Field
 from scipy.special import xlogy
 
 from fsbench.arrays import Floats, Ints
-from fsbench.data.tasks import SINGLE, Tasks
+from fsbench.data.tasks import ONE_TARGET, Tasks
 from fsbench.data.training import Training
 from fsbench.kernels.contingency import conditional_information
 from fsbench.selectors.base import Returns, Selection, selector
@@ -24,6 +24,7 @@ class Conditional:
     """I(f;y|M) in nats."""
 
     def __init__(self, train: Training, method: Binned) -> None:
+        train = method.with_counted_target(train)
         self.codes, self.y = compact_codes(train, method.bins, method.binning), train.y.astype(np.int32)
         self.bins, counts = max(int(self.codes.highest.max()) + 1, train.n_classes), np.arange(train.n_rows + 1.0)
         self.xlogx, self.slots = xlogy(counts, counts), np.zeros(train.n_rows * self.bins, np.int32)
@@ -48,7 +49,7 @@ class MIFSFS(Binned, Forward):
     and exactly balanced XOR stops it after one feature. Each pick costs O(n d).
     """
 
-    tasks: ClassVar[Tasks] = SINGLE
+    tasks: ClassVar[Tasks] = ONE_TARGET
     returns: ClassVar[Returns] = "own"
 
     def criteria(self, train: Training, progress: Progress) -> Iterator[Floats]:
@@ -69,7 +70,7 @@ class MarkovBlanket(Binned):
     blanket needs `bins` times the rows, hence the default of 1. It costs O(n d²) and keeps no d × d matrix.
     """
 
-    tasks: ClassVar[Tasks] = SINGLE
+    tasks: ClassVar[Tasks] = ONE_TARGET
 
     k: Annotated[int, Field(ge=0)] = 1
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Floats
+from fsbench.data.tasks import SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.parameters import Weight
 from fsbench.selectors.base import Scorer, selector
@@ -23,8 +24,10 @@ def share(part: Floats | np.floating, whole: Floats | float) -> Floats:
 class MIM(Binned, Scorer):
     """I(f;y). Summed over labels, this is Xu and Sun's EF-MLFS.
 
-    It costs O(n d (log n + q)).
+    It costs O(n d (log n + q)). A numeric target is cut into `bins` classes of equal frequency.
     """
+
+    tasks: ClassVar[Tasks] = SUPERVISED
 
     def score_columns(self, train: Training) -> Floats:
         return self.tables(train).relevance
@@ -69,7 +72,8 @@ class MIFSU(GreedyInformation):
 class MRMR(Redundancy):
     """I(f;y) - mean over selected s of I(f;s).
 
-    Each pick costs O(n d).
+    Each pick costs O(n d). A numeric target is cut into `bins` classes of equal frequency, here and in the
+    other information criteria.
     """
 
     def criterion(self, info: Tables, relevance: Floats, total: Floats, picked: int) -> Floats:

@@ -6,24 +6,32 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from fsbench.arrays import Bools, Floats
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import CLASSIFICATION, SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.selectors.base import Selector
 from fsbench.selectors.information.binning import Binning
 from fsbench.selectors.information.forward import Forward, Progress
 from fsbench.selectors.information.tables import Pair, Tables, tables
+from fsbench.selectors.targets import MDL_TARGET_BINS, with_binned_target
 
 
 class Binned(Selector):
-    """Nominal features, features with at most `bins` values and whole-number codes are used as they are."""
+    """Nominal features, features with at most `bins` values and whole-number codes are used as they are.
+
+    A numeric target is cut into `bins` classes of equal frequency, or into three under the binning `mdl`.
+    """
 
     tasks: ClassVar[Tasks] = CLASSIFICATION
 
     bins: Annotated[int, Field(ge=2, le=1000)] = 5
     binning: Binning = "equal_frequency"
 
+    def with_counted_target(self, train: Training) -> Training:
+        """Return the rows with classes or labels, which a numeric target becomes by binning."""
+        return with_binned_target(train, MDL_TARGET_BINS if self.binning == "mdl" else self.bins)
+
     def tables(self, train: Training) -> Tables:
-        return tables(train, self.bins, self.binning)
+        return tables(self.with_counted_target(train), self.bins, self.binning)
 
 
 class GreedyInformation(Binned, Forward):
@@ -32,6 +40,7 @@ class GreedyInformation(Binned, Forward):
     A method gives the `term` that one selected feature contributes, and the `criterion` made of the terms' total.
     """
 
+    tasks: ClassVar[Tasks] = SUPERVISED
     needs_targets: ClassVar[bool] = True
     """False if `term` uses only I(f;s), which is quicker to count."""
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.label_sets import one_per_label
-from fsbench.data.tasks import MULTILABEL, Tasks
+from fsbench.data.tasks import MULTILABEL, REGRESSION, SUPERVISED, Tasks
 from fsbench.data.training import Training, shared
 from fsbench.parameters import Count
 from fsbench.selectors.base import Selection, selector
@@ -19,6 +19,7 @@ from fsbench.selectors.information.tables import Tables
 from fsbench.selectors.information.uncertainty import of_tables
 from fsbench.selectors.scatter import class_scatter
 from fsbench.selectors.similarity import Correlations, as_numbers
+from fsbench.selectors.targets import explained_variance, regression_f
 
 
 def _mutual_information(info: Tables) -> Redundancies:
@@ -33,6 +34,8 @@ class CMIMRMR(Binned, Forward):
     these two means are our reading. While one feature is selected, redundancy is I(f;s). Relevance is summed over
     labels. Selecting k features costs O(n d k (k + q)), so ask for few from a wide table.
     """
+
+    tasks: ClassVar[Tasks] = SUPERVISED
 
     def criteria(self, train: Training, progress: Progress) -> Iterator[Floats]:
         info, masks = self.tables(train), list[Ints]()
@@ -65,6 +68,8 @@ class S2R2(Binned, MeanRedundancy):
     the rows, are ours. I(f;y) is averaged over labels. Without unlabelled rows this is `ml_mrmr`, which for one
     class a row is `mrmr`; with them it costs O(n d²).
     """
+
+    tasks: ClassVar[Tasks] = SUPERVISED
 
     binning: Literal["equal_frequency", "equal_width"] = "equal_frequency"
 
@@ -101,7 +106,12 @@ class NewMRMR(Binned, MeanRedundancy):
     the correlation ratio, which is |r| for two classes. Relevance may also be `anova_f`, which is not on the scale of
     any redundancy and so goes with the `scheme` `quotient`; that takes each pair's redundancy to be at least
     0.001, as mrmrs does. Relevance is averaged over labels. Each pick costs O(n d).
+
+    With a numeric target, `correlation` is |r| and `anova_f` the F-test of regression. The other two measures cut it
+    into `bins` classes of equal frequency.
     """
+
+    tasks: ClassVar[Tasks] = SUPERVISED
 
     relevance: Literal["symmetrical_uncertainty", "mutual_information", "correlation", "anova_f"] = (
         "symmetrical_uncertainty"
@@ -114,6 +124,12 @@ class NewMRMR(Binned, MeanRedundancy):
             return self.tables(train).information.mean(axis=0)
         if self.relevance == "symmetrical_uncertainty":
             return of_tables(self.tables(train)).relevance
+        if train.task in REGRESSION:
+            return (
+                np.minimum(regression_f(train), 1e15)
+                if self.relevance == "anova_f"
+                else explained_variance(train) ** 0.5
+            )
         problems = [train] if train.task == "single" else one_per_label(train)
         return np.mean([_analysis_of_variance(problem, self.relevance == "anova_f") for problem in problems], axis=0)
 

@@ -1,10 +1,11 @@
 """Criteria published for multi-label data. Rel(f) is the sum over labels l of I(f;l), and s runs over the selected."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from fsbench.arrays import Floats
+from fsbench.data.tasks import CLASSIFICATION, Tasks
 from fsbench.data.training import Training
 from fsbench.parameters import Count
 from fsbench.selectors.base import Scorer, selector
@@ -99,6 +100,8 @@ class LSMFS(Redundancy):
     PyIT-MLFS takes the interaction with the opposite sign. The first pick costs O(n d q²), and each later one O(n d).
     """
 
+    tasks: ClassVar[Tasks] = CLASSIFICATION
+
     def relevance(self, info: Tables) -> Floats:
         gains = (np.maximum(-pair.interaction, 0).sum(axis=0) for _, pair in info.label_pairs())
         return info.relevance + 2 * sum(gains)
@@ -110,6 +113,8 @@ class MLSMFS(Redundancy):
 
     The first pick costs O(n d q²), and each later one O(n d).
     """
+
+    tasks: ClassVar[Tasks] = CLASSIFICATION
 
     def relevance(self, info: Tables) -> Floats:
         best = np.zeros_like(info.information)

@@ -1,13 +1,14 @@
 """Methods that weigh all features at once, from Q = I(f;g) between features and R = I(f;l) with the labels."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats
 from fsbench.data.limits import check_room
+from fsbench.data.tasks import CLASSIFICATION, SUPERVISED, Tasks
 from fsbench.data.training import Training, shared
 from fsbench.parameters import Count, Weight
 from fsbench.selectors.base import Scorer, selector
@@ -26,10 +27,13 @@ def _redundancies(train: Training, bins: int, binning: Binning) -> Floats:
 class Programme(Binned, Scorer):
     """A subclass implements `weigh`, for the features that vary."""
 
+    tasks: ClassVar[Tasks] = SUPERVISED
+
     def weigh(self, train: Training, Q: Floats, R: Floats) -> Floats:
         raise NotImplementedError
 
     def score_columns(self, train: Training) -> Floats:
+        train = self.with_counted_target(train)
         scores, varying = np.zeros(train.width), ~train.constant
         if d := int(varying.sum()):
             check_room(6 * d * d, f"{type(self).__name__}'s matrices between {d:,} features")
@@ -77,6 +81,8 @@ class GRROLS(GRRO):
 
     Cost and memory are those of `grro`.
     """
+
+    tasks: ClassVar[Tasks] = CLASSIFICATION
 
     k: Count = 5
 

@@ -6,7 +6,7 @@ elementwise minimum, and I = H(R) + H(R') - H(joint).
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +14,7 @@ from pydantic import Field
 from fsbench.arrays import Floats, Ints
 from fsbench.data.label_sets import powerset
 from fsbench.data.preparation import filled
+from fsbench.data.tasks import SUPERVISED, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.kernels.relations import joint_entropies
 from fsbench.selectors.base import selector
@@ -95,7 +96,12 @@ class FuzzyMI(MeanRedundancy):
     The survey names only the measure, so the search and the similarities are ours: exp(-|difference| / `decay`) on
     a feature scaled to [0, 1], equality on a nominal one, and the cosine between two rows' sets of labels. Missing
     values are imputed. Each pick costs O(d (n + m²)), where m ≤ n counts the different pairs of values of two features.
+
+    A numeric target is cut into up to ten classes of equal frequency.
     """
+
+    tasks: ClassVar[Tasks] = SUPERVISED
+    discrete_targets: ClassVar[bool] = True
 
     decay: Annotated[float, Field(ge=0.01, le=100)] = 1.0
 
@@ -112,7 +118,12 @@ class NeighbourhoodMI(MeanRedundancy):
     feature involved, scaled to [0, 1], and have the same label or nominal value. The estimator is Hu's; the search is
     our reading of the survey. Missing values are imputed. Each label and each pick cost O(d (n + m²)), where m ≤ n
     counts the different pairs of values of two features.
+
+    A numeric target is cut into up to ten classes of equal frequency.
     """
+
+    tasks: ClassVar[Tasks] = SUPERVISED
+    discrete_targets: ClassVar[bool] = True
 
     radius: Annotated[float, Field(gt=0, lt=1)] = 0.15
 

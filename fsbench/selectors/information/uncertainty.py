@@ -11,7 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints
-from fsbench.data.tasks import SINGLE, Tasks
+from fsbench.data.preparation import one_hot
+from fsbench.data.tasks import ONE_TARGET, REGRESSION, Tasks
 from fsbench.data.training import Training, shared
 from fsbench.kernels.contingency import uncertainties
 from fsbench.parameters import Count
@@ -22,6 +23,9 @@ from fsbench.selectors.information.criteria import share
 from fsbench.selectors.information.engine import Binned
 from fsbench.selectors.information.forward import TIE
 from fsbench.selectors.information.tables import Tables
+from fsbench.selectors.scatter import encoded, per_feature
+from fsbench.selectors.similarity import Correlations
+from fsbench.selectors.targets import target_correlations, value_shares
 
 
 class Uncertainties(NamedTuple):
@@ -64,14 +68,25 @@ def as_weka(train: Training) -> Uncertainties:
     return Uncertainties(relevance, lambda s, others: against(codes[home[s]], bins[home[s]], others))
 
 
+def of_correlations(train: Training) -> Uncertainties:
+    """Put absolute Pearson correlations in place of SU. A nominal feature averages over its values' indicators."""
+    correlations, shares, source = Correlations.of(encoded(train)), value_shares(train), one_hot(train).source
+
+    def redundancy(pivot: int, others: Ints) -> Floats:
+        own = slice(*np.searchsorted(source, [pivot, pivot + 1]))
+        return per_feature(train, shares[own] @ np.abs(correlations.rows(own)) * shares)[others]
+
+    return Uncertainties(target_correlations(train), redundancy)
+
+
 class UncertaintyFilter(Binned):
-    tasks: ClassVar[Tasks] = SINGLE
+    tasks: ClassVar[Tasks] = ONE_TARGET
     returns: ClassVar[Returns] = "own"
 
     binning: Binning = "mdl"
 
     def uncertainties(self, train: Training) -> Uncertainties:
-        return as_weka(train) if self.binning == "mdl" else of_tables(self.tables(train))
+        return as_weka(self.with_counted_target(train)) if self.binning == "mdl" else of_tables(self.tables(train))
 
     def candidates(self, train: Training) -> Ints:
         return self.tie_order(train.width) if self.ties == "weka" else self.varying_and_constant(train)[0]
@@ -83,7 +98,8 @@ class FCBF(UncertaintyFilter):
 
     SU is symmetrical uncertainty. The scores are SU(f,y), so `threshold` is the paper's delta. With the default
     binning, features are cut and missing values spread as for `symmetrical_uncertainty`.
-    After binning it costs O(n d) for each feature that it keeps.
+    After binning it costs O(n d) for each feature that it keeps. A numeric target is cut into three classes of equal
+    frequency, or into `bins` under another binning.
     """
 
     def pick(self, train: Training, size: int) -> Selection:
@@ -140,16 +156,20 @@ class CFS(UncertaintyFilter):
 
     The subset is ordered by the scores, r(f,y); `details_` has the search's own subset and merit. After binning
     it costs O(n d) for each feature that the search expands, and keeps no d × d matrix.
+
+    With a numeric target nothing is binned, and r is the absolute Pearson correlation, which is Hall's form for
+    regression. Every feature counts as standardised, and two uncorrelated features have r = 0.
     """
 
     patience: Count = 5
     locally_predictive: bool = True
 
     def pick(self, train: Training, size: int) -> Selection:
-        (scores, redundancy), columns = self.uncertainties(train), self.candidates(train)
+        numeric, columns = train.task in REGRESSION, self.candidates(train)
+        scores, redundancy = of_correlations(train) if numeric else self.uncertainties(train)
         scores = _rounded(scores, 0).astype(float)
         relevance = scores[columns]
-        between = cache(lambda s: _rounded(redundancy(int(columns[s]), columns), 1))
+        between = cache(lambda s: _rounded(redundancy(int(columns[s]), columns), 0 if numeric else 1))
         found, merit = _best_first(relevance, between, self.patience)
         ranking, chosen = np.argsort(-relevance, kind="stable"), np.zeros(len(columns), bool)
         chosen[found] = True

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
-from fsbench.data.tasks import CLASSIFICATION, MULTILABEL, Tasks
+from fsbench.data.tasks import MULTILABEL, SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.errors import InputError
 from fsbench.parameters import Count, Share
@@ -46,17 +46,15 @@ class RReliefF(TargetDistance):
     """The mean difference between near rows whose targets differ, minus that between near rows whose targets agree.
 
     Each row is paired with its k nearest, whatever their targets. With t the difference between a pair's targets,
-    the score is sum(t * diff) / sum(t) - sum((1 - t) * diff) / sum(1 - t). The method is meant for regression, but
-    fsbench has no continuous targets: t is 1 if the classes differ and otherwise 0, or the Hamming distance of the
-    label sets as a share of the labels. Neighbours weigh the same, as in Weka by default. Cost: O(n²d + nkq).
+    the score is sum(t * diff) / sum(t) - sum((1 - t) * diff) / sum(1 - t). For a numeric target, t is the absolute
+    difference as a share of the target's range. For classes it is 1 if they differ and otherwise 0, and for labels it
+    is the share on which the rows disagree. Neighbours weigh the same, as in Weka by default. Cost: O(n²d + nkq).
     """
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = SUPERVISED
 
     def target_differences(self, train: Training, neighbours: Ints) -> Floats:
-        if train.task == "single":
-            return (train.y[:, None] != train.y[neighbours]).astype(float)
-        return _hamming(train.Y, neighbours, np.ones(train.n_classes))
+        return train.target_distances(neighbours)
 
 
 def _ancestors(train: Training, label: int) -> list[int]:

@@ -6,12 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
+from fsbench.data.tasks import ONE_TARGET, REGRESSION, Tasks
 from fsbench.data.training import Training, shared
 from fsbench.kernels.relief_neighbours import near_pairs
 from fsbench.kernels.simd import WIDTH
 from fsbench.parameters import Count
 from fsbench.selectors.base import Scorer, selector
 from fsbench.selectors.relief.neighbours import class_neighbours
+from fsbench.selectors.relief.regression import RReliefF
 from fsbench.selectors.relief.space import Means, Pairs, relief_space
 
 
@@ -70,11 +72,17 @@ class ReliefF(Scorer):
 
     As in Weka: every row is used, distances are Manhattan on range-scaled values, other classes are weighted by
     their priors, and a feature whose range is below 1e-6 counts as constant. Cost: O(n²d).
+
+    With a numeric target it is RReliefF, as it is in Weka, and gives the scores of `rrelieff`.
     """
+
+    tasks: ClassVar[Tasks] = ONE_TARGET
 
     n_neighbors: Count = 10
 
     def score_columns(self, train: Training) -> Floats:
+        if train.task in REGRESSION:
+            return RReliefF(n_neighbors=self.n_neighbors).score_columns(self.in_fair_order(train))
         return relieff_weights(train, self.n_neighbors)
 
 

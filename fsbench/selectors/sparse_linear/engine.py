@@ -9,10 +9,11 @@ from pydantic import Field
 
 from fsbench.arrays import Floats
 from fsbench.data.tasks import CLASSIFICATION, Tasks
-from fsbench.data.training import Training, shared
+from fsbench.data.training import Training
 from fsbench.parameters import Count, Real, Weight
 from fsbench.selectors.base import Selection, Selector, cut_short
 from fsbench.selectors.sparse_linear.design import row_norms, row_squares, sources
+from fsbench.selectors.targets import varied_targets
 
 type Positive = Annotated[Real, Field(gt=0)]
 
@@ -24,10 +25,9 @@ class Iterate(NamedTuple):
     """From a solver that makes rows of W exactly 0: how near each is to leaving 0, from -1 (far) to 0."""
 
 
-@shared
 def targets(train: Training) -> Floats:
-    """The 0/1 labels, or class indicators, without those that never vary."""
-    return train.Y[:, (train.class_sizes > 0) & (train.class_sizes < train.n_rows)].astype(float, order="C")
+    """The 0/1 labels, the class indicators or the standardised numeric target, without those that never vary."""
+    return varied_targets(train)
 
 
 def centred(values: Floats) -> Floats:

@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Floats, Matrix
+from fsbench.data.tasks import ANY_TASK, SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.errors import InputError
 from fsbench.parameters import Count, Weight
@@ -33,7 +34,11 @@ class LeastSquaresL21(SparseRegression):
     is a tenth of the least value that makes W zero. A feature whose row is 0 scores from -1 to 0, by how near its
     gradient is to moving it. As in every sparse regression, the scores depend on the features' scales. A round costs
     O(ndq + ns² + s²q) for s features in play.
+
+    With a numeric target, Y is that target, standardised, and the method is a lasso on the features as they are.
     """
+
+    tasks: ClassVar[Tasks] = SUPERVISED
 
     gamma: Positive | None = None
 
@@ -57,6 +62,7 @@ class UMLFS(LeastSquaresL21):
     `n_components` solutions of Lv = lambda Dv that follow the constant one. The graph costs O(n²d).
     """
 
+    tasks: ClassVar[Tasks] = ANY_TASK
     reads_row_order: ClassVar[bool] = True
     supervised: ClassVar[bool] = False
 

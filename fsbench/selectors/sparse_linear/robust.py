@@ -1,9 +1,11 @@
 """Regressions whose loss gives less weight to the rows that fit worst."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 
+from fsbench.data.tasks import REGRESSION, SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.parameters import Count, Weight
 from fsbench.selectors.base import selector
@@ -28,13 +30,17 @@ class RFS(SparseRegression):
     |.|21 is the sum of the norms of a matrix's rows, so a row counts by its error and not by its square. Y is -1/+1.
     `gamma` defaults as in `ls_l21`, since a fixed one grows too weak as rows are added; `gamma: 1` with
     `intercept: false` is scikit-feature's default. An iteration costs O(nd (min(n, d) + q)).
+
+    With a numeric target, Y is that target, standardised, and the loss is the sum of absolute errors.
     """
+
+    tasks: ClassVar[Tasks] = SUPERVISED
 
     gamma: Positive | None = None
     intercept: bool = True
 
     def iterates(self, train: Training) -> Iterator[Iterate]:
-        X, Y = design(train, self.intercept), 2 * targets(train) - 1
+        X, Y = design(train, self.intercept), targets(train) if train.task in REGRESSION else 2 * targets(train) - 1
         ridge = Ridge(X, np.full(X.n_rows, 0.5), self.intercept)
         errors = soft_norms(ridge.residuals(np.zeros((X.width, Y.shape[1])), Y))
         penalty = RowPenalty(self.gamma or default_penalty(ridge.weighted(1 / errors).pull(Y)), X.width, Y.shape[1])
@@ -54,7 +60,11 @@ class CMLS(SparseRegression):
     each centred column's nearest ones, sigma² is by default the labels' total variance, and `gamma` defaults as in
     `ls_l21`. The loss is not convex, so the minimum is a local one. The graph costs O(nd²), as does an iteration when
     d <= n; otherwise that takes conjugate-gradient steps of O(ndq).
+
+    With a numeric target, Y is that target, standardised.
     """
+
+    tasks: ClassVar[Tasks] = SUPERVISED
 
     alpha: Weight = 0.1
     gamma: Positive | None = None

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Floats, Ints
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import ANY_TASK, CLASSIFICATION, SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.parameters import Real, Weight
 from fsbench.selectors.base import Scorer, Selection, selector
@@ -51,6 +51,7 @@ class DocumentFrequency(TermSelector):
     present unless it has its first value, and a missing value is absent. The cost is one pass over the stored values.
     """
 
+    tasks: ClassVar[Tasks] = ANY_TASK
     supervised: ClassVar[bool] = False
 
     def score_columns(self, train: Training) -> Floats:
@@ -87,7 +88,12 @@ class ChiSquare(TermScore):
     For every term score, `strategy` ranks by the `max` over classes, by their prior-weighted `mean`, or is `local`:
     the union of each class's best terms, scored by minus a term's best place. `presence` is as for
     `document_frequency`. Sparse data stays sparse, and the cost is O(stored values × labels of a row + d q).
+
+    This score also takes a numeric target, which it cuts into up to ten classes of equal frequency.
     """
+
+    tasks: ClassVar[Tasks] = SUPERVISED
+    discrete_targets: ClassVar[bool] = True
 
     def score_tables(self, tables: Tables) -> Floats:
         return tables.correlation**2
