@@ -9,7 +9,7 @@ from pydantic import Field
 from fsbench.composites.build import SelectorLike
 from fsbench.composites.transformation import points
 from fsbench.composites.wrapper import Wrapper
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import ANY_TASK, Tasks
 from fsbench.data.training import Training
 from fsbench.errors import InputError, under
 from fsbench.evaluation.splits import bootstraps, subsamples
@@ -22,7 +22,7 @@ class _InnerTasks:
     """The class takes every task, and an instance those of its selector."""
 
     def __get__(self, wrapper: Wrapper | None, owner: type) -> Tasks:
-        return CLASSIFICATION if wrapper is None else wrapper.inner.tasks
+        return ANY_TASK if wrapper is None else wrapper.inner.tasks
 
 
 @selector("ensemble", cite="saeys2008", fidelity="published")
@@ -83,10 +83,11 @@ class Ensemble(Wrapper):
         seed, units = int(self.generator("rows").integers(2**32)), train.groups
         if units is None and len(np.unique(train.rows)) < train.n_rows:
             units = train.rows  # these rows are a bootstrap sample themselves, and copies are drawn together
+        strata = train.task.strata(train.y)
         if self.resample == "bootstrap":
-            splits = bootstraps(train.y, units, self.members, seed)
+            splits = bootstraps(strata, units, self.members, seed)
         else:
-            splits = subsamples(train.y, units, self.fraction, self.members, seed)
+            splits = subsamples(strata, units, self.fraction, self.members, seed)
         return (train.with_rows(split.train) for split in splits)
 
     def pick(self, train: Training, size: int) -> Selection:

@@ -31,7 +31,7 @@ class Tuning(Validating):
 
 
 class Judging(Tuning, Judged, Selector):
-    """A selector that judges selections by a classifier."""
+    """A selector that judges selections by a model: a classifier, or a regressor for a numeric target."""
 
     def fitted(self, selector: Selector, train: Training, size: int | None) -> Selection:
         return selector.with_params(n_features=size, ties=self.ties).seeded(self.random_state).select(train)

@@ -9,6 +9,7 @@ from fsbench.arrays import Floats, Ints
 from fsbench.classifiers.knn import KNN
 from fsbench.classifiers.votes import Ballots
 from fsbench.data.preparation import filled, rescaled
+from fsbench.data.tasks import REGRESSION
 from fsbench.data.training import Training
 from fsbench.selectors.search.lazy import LazyFolds
 from fsbench.selectors.search.linear import MultipleCorrelation
@@ -33,7 +34,7 @@ def _tempered(train: Training) -> Training:
 
 
 class Regression(MultipleCorrelation):
-    """R² of a ridge regression of all the class indicators or labels."""
+    """R² of a ridge regression of all the class indicators or labels, or of the numeric target."""
 
     def __init__(self, train: Training) -> None:
         # Among very many candidates for each row, some noise always fits whatever the picks so far have left over.
@@ -63,6 +64,15 @@ def _loss(said: Floats, has: Floats | Ints, lacks: Floats | Ints) -> float:
     return float((has * ((1 - said) ** 2 + 0.3 * (1 - yes)) + lacks * (said**2 + 0.3 * yes)).sum())
 
 
+def _above_quantiles(train: Training) -> Training:
+    """Turn a numeric target into labels, one for each edge between its bins, which the rows above that edge have.
+
+    Unlike classes, these labels keep the order of the bins, so a near miss costs less than a far one.
+    """
+    bins = train.discretised
+    return train.with_labels(bins.y[:, None] > np.arange(max(1, bins.n_classes - 1)))
+
+
 class Neighbours:
     """Skill: 1 - the loss of the nearest rows' votes, over that of the targets' frequencies.
 
@@ -78,6 +88,8 @@ class Neighbours:
     @classmethod
     def of(cls, train: Training) -> Neighbours | None:
         """None where there are too few rows or groups to validate on, or nothing to predict."""
+        if train.task in REGRESSION:
+            train = _above_quantiles(train)
         units = np.unique(train.rows if train.groups is None else train.groups, return_inverse=True)[1]
         lazy = LazyFolds.of(train, KNN(n_neighbors=NEIGHBOURS[train.task]), units)
         return None if lazy is None or (train.Y[0] == train.Y).all() else cls(lazy)

@@ -8,7 +8,7 @@ from fsbench.arrays import Ints
 from fsbench.composites.auto.forward import forward
 from fsbench.composites.auto.interactions import interacting
 from fsbench.composites.auto.judges import Neighbours, Regression
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.parameters import Count
 from fsbench.selectors import Selection, Selector
@@ -37,12 +37,15 @@ class Auto(Selector):
     ones give clearly better neighbours than as many picks do, they go first and the search is run again. With
     over 20 features a row, the ridge grows and the neighbours' weight shrinks in proportion, so as not to fit noise.
 
+    For a numeric target, the regression fits the target itself. The neighbours and RReliefF see it as up to nine
+    labels, each of which says whether the target lies above one of its deciles.
+
     A score is the greatest gain of that feature or any later one, so scores never rise along the ranking. The ranking
     does not depend on the size asked for. Neighbours are found on the features as they are given, so scale them as the
     classifier will see them. With m = min(n, `max_rows`), the cost is O(ndq + m²d), and q more for each vote counted.
     """
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = SUPERVISED
     scores_all: ClassVar[bool] = True
 
     max_rows: Count = 2000

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Ints
-from fsbench.data.tasks import CLASSIFICATION, Task, Tasks
+from fsbench.data.tasks import SUPERVISED, Task, Tasks
 from fsbench.data.training import Training
 from fsbench.estimator.validating import Folds, Judged
 from fsbench.parameters import Count
@@ -28,7 +28,7 @@ def budget_spent(budget: int) -> dict[str, Any]:
 
 
 class PopulationSearch(Selector):
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = SUPERVISED
     returns: ClassVar[Returns] = "own"
     sized: ClassVar[bool] = False
     """Whether the number of features is an objective."""
@@ -80,7 +80,7 @@ class PopulationSearch(Selector):
 
 
 class Validated(Judged, PopulationSearch):
-    """The fitness is a classifier's score in inner validation."""
+    """The fitness is a model's score in inner validation."""
 
     folds: Folds = 3
 
@@ -98,7 +98,7 @@ class MultiObjective(Validated):
     sized: ClassVar[bool] = True
 
     def metrics(self, task: Task) -> list[str | None]:
-        return [self.metric or ("accuracy" if task == "single" else "hamming_loss")]
+        return [self.metric or ("hamming_loss" if task == "multilabel" else None)]
 
     def describe(self, state: SearchState) -> dict[str, Any]:
         front = state.front()

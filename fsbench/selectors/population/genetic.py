@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Bools, Floats, Ints
+from fsbench.data.tasks import Tasks
 from fsbench.data.training import Training
 from fsbench.parameters import Count
 from fsbench.selectors.base import Returns, selector
@@ -46,7 +47,8 @@ class Genetic(Breeding, Validated):
     default 15 for each feature, up to 800. If that pays for every subset, all are tried instead. A search also ends
     after proposing three times its budget. The result is the fittest subset, and of equals the smallest; a size is an
     upper limit on the subsets tried. A feature's score is its share of the best tenth of them. The default
-    classifiers cost O(budget n² d).
+    classifiers cost O(budget n² d). For a numeric target, `classifier` names a regressor, and the default fitness is
+    the R² of `ridge`. A search that is guided by mutual information cuts the target into bins for that guide alone.
     """
 
 
@@ -128,6 +130,7 @@ class CGAHSIC(Breeding, OfSubsets):
     O(budget n² k) on a seeded sample of `max_rows` rows.
     """
 
+    tasks: ClassVar[Tasks] = OfSubsets.tasks
     returns: ClassVar[Returns] = "subset"
 
     def fitness(self, sample: Training) -> Criterion:

@@ -20,7 +20,7 @@ class MMFS(Breeding, MultiObjective):
     `metric` and `second_metric` replace them; for classes we take kNN's accuracy and macro-F1. The details hold the
     `front` of all subsets tried, each with its `features` and both scores. The subset returned is the front's best by
     `metric`; ties go to `second_metric`, and then to the fewest features. Operators, budget and cost are as for
-    `genetic`.
+    `genetic`. For a numeric target, the two scores are the R² and the mean absolute error of ridge regression.
     """
 
     sized: ClassVar[bool] = False
@@ -28,7 +28,8 @@ class MMFS(Breeding, MultiObjective):
     second_metric: str | None = None
 
     def metrics(self, task: Task) -> list[str | None]:
-        return [self.metric, self.second_metric or ("macro_f1" if task == "single" else "hamming_loss")]
+        second = {"single": "macro_f1", "multilabel": "hamming_loss", "regression": "mae"}.get(task)
+        return [self.metric, self.second_metric or second]
 
     def search(self, state: SearchState, train: Training) -> None:
         from pymoo.algorithms.moo.nsga2 import NSGA2
@@ -39,7 +40,7 @@ class MMFS(Breeding, MultiObjective):
 
 @selector("mode", cite="zhang2015de", fidelity="adapted")
 class MODE(MultiObjective):
-    """Multi-objective differential evolution on the Hamming loss, or accuracy, and the number of features.
+    """Multi-objective differential evolution on the Hamming loss, accuracy or R², and the number of features.
 
     A vector in [0, 1] selects the features above 0.5. We take DE/rand/1/bin, where a + `weight` * (b - c) replaces
     each of a parent's values with chance `crossover`, and NSGA-II's survival. The details hold the `front` of all

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Ints
 from fsbench.data.preparation import one_hot
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import REGRESSION, SUPERVISED, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.errors import InputError
 from fsbench.parameters import Count
@@ -48,13 +48,20 @@ def configure(inputs: int, outputs: int, population: int) -> Any:
     return config
 
 
+def _outputs(train: Training) -> Floats:
+    """Return a column for each output of a network. A numeric target gets the spread of two equally common classes."""
+    if train.task in REGRESSION:
+        return train.target_matrix / (2 * train.y.std() if np.ptp(train.y) else np.inf)
+    Y = train.Y[:, train.class_sizes > 0].astype(float)
+    return Y[:, :1] if train.task == "single" and Y.shape[1] == 2 else Y
+
+
 class Table:
     """The rows as networks see them. Input -1 is the first of `columns` once one-hot encoded, -2 the next."""
 
     def __init__(self, train: Training, columns: Ints) -> None:
         encoding = one_hot(part := train.with_columns(columns))
-        X, Y = encoding.apply(part.matrix), train.Y[:, train.class_sizes > 0]
-        Y = Y[:, :1] if train.task == "single" and Y.shape[1] == 2 else Y
+        X, Y = encoding.apply(part.matrix), _outputs(train)
         self.features, self.targets = columns[encoding.source], (Y - Y.mean(axis=0)).T
         self._matrix, self.signal = X.tocsc() if sparse.issparse(X) else X, cache(self._standardised)
 
@@ -96,14 +103,15 @@ class FSNEAT(Selector):
     NEAT's mutations add links and nodes, and species protect new structure. The original learns by reinforcement. For
     tables we give a network standardised inputs, tanh nodes and an output for each class or label, and its fitness is
     minus the squared error on the centred targets of a seeded sample of `max_rows` rows. A feature's score is the
-    fitness lost when it is held at its mean.
+    fitness lost when it is held at its mean. A numeric target has one output, and is scaled to a standard deviation
+    of 0.5, so that a tanh node can reach most of its values.
 
     `budget` counts networks, in whole generations: by default 15 for each possible link from an input to an output,
     up to 2,000. Networks gain about a link a generation, so few features are selected. It costs
     O(budget (n (links + q) + d)). It needs neat-python: `pip install ".[neat]"`.
     """
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = SUPERVISED
     returns: ClassVar[Returns] = "own"
 
     population: Individuals = 20
@@ -134,7 +142,7 @@ class FSNEAT(Selector):
 
     def pick(self, train: Training, size: int) -> Selection:
         scores = np.full(train.width, np.nan)
-        if train.constant.all() or not train.class_sizes.any():
+        if train.constant.all() or not train.target_matrix.any():
             return Selection(self.rank(scores, train).order[:1], scores)
         table = Table(sample_rows(train, self.max_rows, self.generator("rows")), np.flatnonzero(~train.constant))
         budget = self.budget or min(15 * len(table.features) * len(table.targets), 2000)

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from fsbench.arrays import Bools, Floats, Ints
 from fsbench.data.label_sets import powerset
+from fsbench.data.tasks import SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.kernels.rough_sets import positive_region
 from fsbench.parameters import Count
@@ -60,8 +61,10 @@ class OnlinePSO(Binned):
     `iterations`. A position selects the features above 0.25, and we make that at least two. The subset picked is the
     first non-dominated one among the particles' bests. Groups follow the order of the columns. A feature's score is
     the sum of its N with the labels. With k features selected it costs O(n d (k + q + group_size + k² / group_size)).
+    A numeric target is cut into `bins` classes of equal frequency.
     """
 
+    tasks: ClassVar[Tasks] = SUPERVISED
     returns: ClassVar[Returns] = "own"
 
     group_size: Annotated[int, Field(ge=2)] = 50
@@ -83,6 +86,7 @@ class OnlinePSO(Binned):
         return np.flatnonzero(masks(leader()))
 
     def pick(self, train: Training, size: int) -> Selection:
+        train = self.with_counted_target(train)
         rng, classes = self.generator("search"), powerset(train)[0].y
         varying, kept, scores = np.flatnonzero(~train.constant), np.arange(0), np.full(train.width, np.nan)
         for start in range(0, len(varying), self.group_size):

@@ -4,6 +4,7 @@ import numpy as np
 
 from fsbench.arrays import Bools, Floats, Ints
 from fsbench.data.label_sets import one_per_label
+from fsbench.data.tasks import REGRESSION
 from fsbench.data.training import Training
 from fsbench.parameters import Count, Share
 from fsbench.selectors.base import resolve_size, selector
@@ -11,6 +12,7 @@ from fsbench.selectors.pareto import front_numbers
 from fsbench.selectors.population.engine import MultiObjective, Validated
 from fsbench.selectors.population.search_state import SearchState
 from fsbench.selectors.relief import ReliefF
+from fsbench.selectors.relief.regression import RReliefF
 
 
 def _dominates(losses: Floats, others: Floats) -> Bools:
@@ -53,7 +55,7 @@ def archived(positions: Floats, losses: Floats, limit: int) -> tuple[Floats, Flo
 
 @selector("mopso", cite="zhang2017pso", fidelity="adapted")
 class MOPSO(MultiObjective):
-    """Multi-objective particle swarm on the Hamming loss, or accuracy, and the number of features.
+    """Multi-objective particle swarm on the Hamming loss, accuracy or R², and the number of features.
 
     A position selects the features above 0.5, and moves by v ← wv + c₁r₁(own best - x) + c₂r₂(leader - x). The leader
     is the less crowded of two members of the archive of non-dominated positions. The paper's two operators are our
@@ -94,17 +96,23 @@ class ReliefFMFO(Validated):
     A moth x selects the features above 0.5, and moves to |F - x| exp(t) cos(2πt) + F around a flame F, with t uniform
     in [r, 1] and r falling from -1 to -2. The flames are the best positions so far, and their number falls to one.
     For labels we add up ReliefF's weights for each label, which costs O(n² d q). Fitness, budget, the sample of rows
-    and the cost of the search are as for `genetic`.
+    and the cost of the search are as for `genetic`. For a numeric target, RReliefF takes the place of ReliefF.
     """
 
     keep: Share = 0.5
     n_neighbors: Count = 10
 
-    def candidates(self, sample: Training, varying: Ints) -> Ints:
+    def relief_weights(self, sample: Training) -> Floats:
+        if sample.task in REGRESSION:
+            return RReliefF(n_neighbors=self.n_neighbors).score_columns(self.in_fair_order(sample))
         relief, weights = ReliefF(n_neighbors=self.n_neighbors), np.zeros(sample.width)
         for problem in [sample] if sample.task == "single" else one_per_label(sample):
             if np.count_nonzero(problem.class_sizes) > 1:
                 weights += relief.score_columns(problem)
+        return weights
+
+    def candidates(self, sample: Training, varying: Ints) -> Ints:
+        weights = self.relief_weights(sample)
         return varying[np.argsort(-weights[varying], kind="stable")[: resolve_size(float(self.keep), len(varying))]]
 
     def search(self, state: SearchState, train: Training) -> None:

@@ -7,6 +7,7 @@ from pydantic import Field
 from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
+from fsbench.data.tasks import ANY_TASK, Tasks
 from fsbench.data.training import Training, dense, take_columns
 from fsbench.kernels.mixture import fit_mixture
 from fsbench.parameters import Count, Real
@@ -138,6 +139,7 @@ class Agreement(_OnClusters):
 
 
 class Clustering(Searching):
+    tasks: ClassVar[Tasks] = ANY_TASK
     supervised: ClassVar[bool] = False
     ordered: ClassVar[bool] = True
 

@@ -18,6 +18,7 @@ class Grouping(Criterion):
 
     def __init__(self, train: Training, codes: Codes) -> None:
         super().__init__()
+        self.train = train
         self.y, n = train.y if train.task == "single" else powerset(train)[0].y, train.n_rows
         self.codes, self._splits, self._table = codes, codes.highest > 0, self.table(np.arange(n + 1.0))
         self._one_group = np.zeros((6, max(n, int(codes.highest.max())) + 1), np.int64)

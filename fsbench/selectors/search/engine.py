@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.errors import InputError
 from fsbench.estimator.validating import Judged
@@ -99,7 +99,7 @@ def descending(columns: Ints, values: Floats) -> Ints:
 class Searching(Selector):
     """A subclass implements `measure` and `search`."""
 
-    tasks: ClassVar[Tasks] = CLASSIFICATION
+    tasks: ClassVar[Tasks] = SUPERVISED
     returns: ClassVar[Returns] = "subset"
     effort: ClassVar[float] = OPEN_ENDED
     ordered: ClassVar[bool] = False
@@ -158,14 +158,15 @@ class SubsetSearch(Judged, Searching, Binned):
 
     def measure(self, train: Training) -> Criterion:
         if self.criterion in _GROUPING:
-            return _GROUPING[self.criterion](train, compact_codes(train, self.bins, self.binning))
+            counted = self.with_counted_target(train)
+            return _GROUPING[self.criterion](counted, compact_codes(counted, self.bins, self.binning))
         if self.criterion in _CORRELATIONS:
             return _CORRELATIONS[self.criterion](train, self.ridge)
         if self.criterion == "mahalanobis":
             return (linear.Mahalanobis if train.task == "single" else linear.LabelMahalanobis)(train, self.ridge)
         if self.criterion == "euclidean":
-            return linear.Euclidean(train)
+            return linear.Euclidean(self.with_counted_target(train))
         if self.criterion == "spanning_tree":
-            return CertaintyGain(train, self.generator("rows"))
+            return CertaintyGain(self.with_counted_target(train), self.generator("rows"))
         seed = int(self.generator("folds").integers(2**31)) if self.shuffle else None
         return Validation(train, self.judge(train.task), [self.metric], self.folds, seed)

@@ -64,7 +64,7 @@ class LeastSquares(Criterion):
     def __init__(self, train: Training, ridge: float = 0.0) -> None:
         super().__init__()
         self.task, self.Z, self.ridge = train.task, centred(train), ridge
-        varying = train.Y[:, (train.class_sizes > 0) & (train.class_sizes < train.n_rows)]
+        varying = train.target_matrix[:, np.ptp(train.target_matrix, axis=0) > 0]
         self.targets = self.scaled(varying - varying.mean(axis=0)) if varying.size else np.zeros((train.n_rows, 1))
         self.outputs, self.squares = self.targets.shape[1], self.Z.squares + ridge
         self.cross = np.ascontiguousarray(self.Z.products(self.targets))
@@ -160,7 +160,7 @@ class LeastSquares(Criterion):
 
 
 class MultipleCorrelation(LeastSquares):
-    """R² of the least-squares fit of all class indicators or labels, with an intercept; a ridge counts as error."""
+    """R² of the least-squares fit of all the columns of targets, with an intercept; a ridge counts as error."""
 
     def scaled(self, targets: Floats) -> Floats:
         return targets / np.linalg.norm(targets)
@@ -189,7 +189,7 @@ class _Spectral(LeastSquares):
 
 
 class CanonicalCorrelation(_Spectral):
-    """The first canonical correlation with the class indicators or labels."""
+    """The first canonical correlation with the class indicators, the labels or the numeric target."""
 
     def values(self, explained: Floats, changes: Floats, sign: int) -> Floats:
         squared = self.correlations(explained, changes, sign)[:, -1]
@@ -210,7 +210,10 @@ class Mahalanobis(_Spectral):
 
 
 class LabelMahalanobis(LeastSquares):
-    """The mean over labels of `Mahalanobis` between the rows that have a label and those that lack it."""
+    """The mean over labels of `Mahalanobis` between the rows that have a label and those that lack it.
+
+    For a numeric target, the same formula gives R² / (1 - R²).
+    """
 
     def scaled(self, targets: Floats) -> Floats:
         return targets / np.linalg.norm(targets, axis=0)

@@ -43,7 +43,7 @@ def cover(run: Search, bound: float) -> None:
 
 def _cover_pairs(run: Search, J: Consistency) -> None:
     """Consistency can stay level for hundreds of steps. The pairs left to separate fall at each, and end as well."""
-    pairs = replace(run, J=SeparatedPairs(run.train, J.codes), scores={})
+    pairs = replace(run, J=SeparatedPairs(J.train, J.codes), scores={})
     pairs.J.budget, pairs.J.allowance = None if J.budget is None else int(J.remaining), J.allowance
     try:
         cover(pairs, pairs.J(run.pool))
@@ -119,7 +119,7 @@ class FOCUS(Minimal):
 
     Nominal features and whole-number codes are used as they are. Other features are cut by MDL, with labels at the
     cuts of every label. MDL looks at one feature at a time, so for numeric features that matter only together, set
-    `binning: equal_frequency`.
+    `binning: equal_frequency`. A numeric target is cut into classes as `sfs` describes.
     """
 
     def shrink(self, run: Search, bound: float) -> None:

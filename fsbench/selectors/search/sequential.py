@@ -84,9 +84,14 @@ class SFS(SubsetSearch):
       `ridge` is added to the diagonal of X'X here and in `mahalanobis`; without it, n - 1 features fit any targets.
     - `spanning_tree`: see `mst_hybrid`.
 
+    For a numeric target, `classifier` names a regressor, and the default is the R² of `ridge`, on folds that are
+    stratified by the target's quantiles. The two correlations are with the target itself, and `mahalanobis` is
+    R² / (1 - R²). The other criteria cut the target into `bins` classes of equal frequency, or into three under
+    the binning `mdl`.
+
     `budget` limits the subsets evaluated. By default it is what a fixed count of operations pays for, which depends
-    on the data's shape and never on the machine; for classifiers other than kNN and ML-kNN, about 30,000 subsets in a
-    greedy search and 2,000 in any other. If it runs out, the details say so and the runners-up of the last step
+    on the data's shape and never on the machine; for models other than kNN, ML-kNN and ridge, about 30,000 subsets
+    in a greedy search and 2,000 in any other. If it runs out, the details say so and the runners-up of the last step
     make up the size. A step costs at most O(n² d) with kNN, and O((n + q) d) with multiple correlation.
     Of sparse data, a step makes dense the features that it starts from, and refuses if they would not fit in memory.
     """

@@ -1,6 +1,7 @@
-"""The wrapper's criterion: how well a classifier does on a subset, by validation inside the training rows."""
+"""The wrapper's criterion: how well a model does on a subset, by validation inside the training rows."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -14,12 +15,13 @@ from fsbench.evaluation.inner import inner_fold_numbers, inner_folds, inner_metr
 from fsbench.evaluation.outcome import Outcome, Ranks, rankable
 from fsbench.selectors.search.criterion import CALL, Criterion
 from fsbench.selectors.search.lazy import LazyFolds
+from fsbench.selectors.search.ridge_folds import RidgeFolds
 
 
 class Validation(Criterion):
     """The mean over inner folds of each metric, signed so that higher is better. J is the first metric.
 
-    `seed` shuffles the folds, and None leaves the rows in order. The empty subset predicts by frequency.
+    `seed` shuffles the folds, and None leaves the rows in order. The empty subset predicts by frequency, or the mean.
     For kNN and ML-kNN, missing values are imputed once from all the training rows, not again in each fold.
     """
 
@@ -42,6 +44,9 @@ class Validation(Criterion):
         numbers = inner_fold_numbers(train, folds, seed)
         self.tested = [np.flatnonzero(numbers == fold) for fold in range(numbers.max() + 1)]
         self.lazy = LazyFolds.of(train, self.judge, numbers)
+        self.ridge = RidgeFolds.of(train, self.judge, folds, seed)
+        if self.ridge is not None:
+            self.rounding = Criterion.rounding  # copies of a feature must tie, wherever they stand in a matrix product
         self._counts_hits = [metric.name for metric in self.metrics] == ["accuracy"]
         self._by_rank = all(metric.name in Ranks._fields for metric in self.metrics)
         if self._by_rank:
@@ -69,6 +74,9 @@ class Validation(Criterion):
         return np.concatenate([self._of_scores(scores) for scores in lazy.scores(found)])
 
     def measure(self, columns: Ints) -> Floats:
+        if self.ridge is not None and len(columns):
+            with suppress(np.linalg.LinAlgError):
+                return self._of_predictions(self.train.task.decide(said) for said in self.ridge.predictions(columns))
         # Over many columns, kNN's own search by matrix products is quicker, and finds the same neighbours.
         large = len(columns) >= 16 and self.train.n_rows**2 * len(columns) >= 2e7
         by_products = large and self._counts_hits and self.train.complete
@@ -82,6 +90,11 @@ class Validation(Criterion):
         )
 
     def measure_steps(self, base: Ints, candidates: Ints, adding: bool) -> Floats:
+        if self.ridge is not None:
+            values = self.ridge.merits_of_steps(base, candidates, adding, self.metrics[0])
+            left = np.isnan(values)
+            values[left] = super().measure_steps(base, candidates[left], adding)
+            return values
         if self.lazy is None:
             return super().measure_steps(base, candidates, adding)
         quick, values = self.lazy.can_step(base, candidates, adding), np.empty(len(candidates))
@@ -99,11 +112,17 @@ class Validation(Criterion):
         return 5 * CALL + self.train.n_rows**2 * size / 10 + 40 * lazy.held.size * lazy.judge.n_neighbors
 
     def cost(self, size: int) -> float:
+        if self.ridge is not None:
+            return self.ridge.cost(size)
         if self.lazy is None:  # nothing is known of the classifier, so the default budget is a plain count
             return 1e6
         return self._cost_of_distances(self.lazy, size) + self._cost_of_votes(self.lazy)
 
     def cost_of_steps(self, base: Ints, candidates: Ints, adding: bool) -> float:
+        if self.ridge is not None:
+            quick = self.ridge.can_step(base, candidates)
+            together = self.ridge.cost_of_steps(len(base), int(quick.sum()), self.metrics[0])
+            return together + super().cost_of_steps(base, candidates[~quick], adding)
         if self.lazy is None:
             return super().cost_of_steps(base, candidates, adding)
         batches, lanes = -(-len(candidates) // self.lazy.batch), max(len(candidates), 16)
