@@ -22,9 +22,9 @@ selectors:                # `fsbench list selectors` has them all
   - all                   # no selection
   - random                # what any selector should beat
 {selectors}
-  # - {{name: "my_method.py:my_scores", label: mine}}   # def my_scores(X, y): a score for each column
+  # - {{name: "my_method.py:my_scores", label: mine}}   # def my_scores({arguments}): a score for each column
 
-n_features: {sizes}   # or 10, 0.5, "1..50", auto
+n_features: {sizes}   # or 10, 0.5, "1..50"{auto}
 {kind}s: [{model}]   # `fsbench list {kind}s`
 metrics: [{metrics}]   # `fsbench list metrics`
 validation: {validation}
@@ -52,6 +52,7 @@ def init(data: str, out: Path, **keys: Any) -> None:
     if "path" in entry and isinstance(target := task.target_columns(dataset.class_names, dataset.target_name), str):
         entry["target"] = target
     folds = min(5, n if dataset.groups is None else len(set(dataset.groups.tolist())))
+    usual = "{method: given}" if dataset.n_train else f"{{method: kfold, folds: {folds}, repeats: 1}}"
     text = _STARTER.format(
         file=printable(out.name),
         about=printable(repr(dataset)[9:-1]),
@@ -61,7 +62,9 @@ def init(data: str, out: Path, **keys: Any) -> None:
         kind=task.model_kind,
         model=task.default_model,
         metrics=", ".join(task.default_metrics),
-        validation="{method: given}" if dataset.n_train else f"{{method: kfold, folds: {folds}, repeats: 1}}",
+        validation=f"{{method: {task.default_validation}}}" if task.default_validation else usual,
+        arguments="X, y" if task.supervised else "X",
+        auto=", auto" * task.supervised,
     )
     options.print_notes(dataset.notes)
     try:

@@ -60,6 +60,7 @@ KINDS = {
     "selectors": _methods,
     "classifiers": _methods,
     "regressors": _methods,
+    "clusterers": _methods,
     "metrics": _metrics,
     "datasets": _datasets,
     "experiments": _experiments,

@@ -59,6 +59,20 @@ class DatasetPlan:
     def supports(self, *methods: Method) -> bool:
         return all(self.dataset.task in method.tasks for method in methods)
 
+    @property
+    def holds_out_rows(self) -> bool:
+        """Whether test rows differ from training rows. If not, the splits are runs that share one selection."""
+        return self.validation != "all_rows"
+
+    @property
+    def selection_splits(self) -> list[Split]:
+        """The splits on which features are selected."""
+        return self.splits if self.holds_out_rows else self.splits[:1]
+
+    def selected_on(self, split: Split) -> Split:
+        """Return the split whose selection serves this split or resample."""
+        return split if self.holds_out_rows or split.test is None else self.splits[0]
+
     @cached_property
     def pools(self) -> bool:
         """Whether a test fold lacks a class, so that metrics which need every class take a repeat at a time."""

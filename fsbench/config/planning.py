@@ -6,14 +6,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fsbench.composites.tuning import AutoSize
+from fsbench.composites.tuning import AutoSize, Tuning
 from fsbench.config.document import Document
 from fsbench.config.paths import with_paths
 from fsbench.config.plan import DatasetPlan, Plan, PlannedSelector, Protocol
 from fsbench.config.resolution import NamedSelector, Resolved, check_labels, resolve
-from fsbench.config.schema import Config
+from fsbench.config.schema import Config, Validation
 from fsbench.config.sizes import beyond, resolve_sizes
-from fsbench.config.splitting import fixed_training_rows, make_resamples, make_splits, method_of, shuffled_targets
+from fsbench.config.splitting import (
+    fixed_training_rows,
+    make_resamples,
+    make_splits,
+    method_of,
+    repeats_of,
+    shuffled_targets,
+)
 from fsbench.data.dataset import Dataset, FixedSplit, given_split
 from fsbench.errors import InputError, suggest, under, unknown
 from fsbench.estimator.base import Method
@@ -39,8 +46,17 @@ def _on(dataset: Dataset) -> Iterator[None]:
         raise InputError(f"on the data set '{dataset.name}', {error}", *error.keys) from None
 
 
+def _tunes(method: Method) -> bool:
+    return isinstance(method, Tuning) or any(map(_tunes, method.parts()))
+
+
 def _check_data(method: Method, dataset: Dataset) -> None:
     if dataset.task in method.tasks:
+        if not dataset.task.supervised and _tunes(method):
+            raise InputError(
+                f"`n_features: auto` and `tune` choose by the labels, which are hidden in {dataset.task.adjective}. "
+                "Give the number of features (with `select`, as -k), and do not tune."
+            )
         method.check_data(dataset.everything)
         method.check_classes(dataset.everything)
 
@@ -95,10 +111,11 @@ def _plan_dataset(resolved: Resolved, dataset: Dataset) -> DatasetPlan:
             with under(*judge.keys):
                 _check_data(judge.model, dataset)
         with under("validation"):
-            method = method_of(config.validation, dataset)
+            method = method_of(config.validation, dataset, dataset.task)
             splits, dataset = make_splits(config.validation, dataset, config.seed, as_weka=config.ties == "weka")
         with under("stability"):
             resamples = make_resamples(config.stability, dataset, config.seed) if config.stability else []
+    hide_labels = config.hide_labels if dataset.task.supervised else None  # otherwise all are hidden anyway
     return DatasetPlan(
         dataset,
         method,
@@ -107,7 +124,7 @@ def _plan_dataset(resolved: Resolved, dataset: Dataset) -> DatasetPlan:
         selectors,
         models,
         resolved.metrics_for(dataset.task),
-        Protocol(config.scale, config.seed, config.hide_labels, ties_by_position=config.ties != "random"),
+        Protocol(config.scale, config.seed, hide_labels, ties_by_position=config.ties != "random"),
     )
 
 
@@ -118,7 +135,7 @@ def _checks(config: Config, part: DatasetPlan) -> Iterator[DatasetPlan]:
     if config.checks.shuffled_labels:
         targets = shuffled_targets(part.dataset, derive_seed(config.seed, "shuffle"))
         yield again("shuffled_labels", dataset=replace(part.dataset, targets=targets))
-    if config.checks.selection_bias:
+    if config.checks.selection_bias and part.holds_out_rows:
         yield again("selection_bias", protocol=part.protocol._replace(leaky=True), resamples=[])
 
 
@@ -128,11 +145,13 @@ def _check_size(config: Config, selectors: list[NamedSelector], models: int, dat
     tasks = rows = 0
     for dataset in datasets:
         with under("validation"):
-            splits = validation.repeats * (validation.folds if method_of(validation, dataset) == "kfold" else 1)
+            method = method_of(validation, dataset, dataset.task)
+        repeats = repeats_of(validation, method)
+        splits = repeats * (validation.folds if method == "kfold" else 1)
         with suppress(InputError):  # an impossible size is reported with its place later
             fits = sum(_fits(named, config, dataset.shape[1]) for named in selectors)
             tasks += fits * (splits * (1 + models) + resamples)
-        rows += dataset.shape[0] * (min(splits, validation.repeats * dataset.shape[0]) + resamples)
+        rows += dataset.shape[0] * (min(splits, repeats * dataset.shape[0]) + resamples)
     if tasks > MAX_TASKS or rows > MAX_SPLIT_ROWS:
         raise InputError(
             f"this makes {tasks:,} tasks on splits of {rows:,} rows in all, and the limits are {MAX_TASKS:,} and "
@@ -148,6 +167,10 @@ def _fits(named: NamedSelector, config: Config, width: int) -> int:
 
 def load_screened(source: Source, fixed_split: FixedSplit = given_split) -> Dataset:
     return screened(load(source, fixed_split))
+
+
+def _load_for(validation: Validation, source: Source) -> Dataset:
+    return load_screened(source, partial(fixed_training_rows, validation, source.task))
 
 
 def _load(resolved: Resolved, loader: Callable[[Source], Dataset], download: bool) -> tuple[list[Dataset], list[str]]:
@@ -177,7 +200,7 @@ def make_plan(document: Document, download: bool = True, loader: Callable[[Sourc
         forget_edited()
         config = with_paths(validated(Config, document.data), document)
         resolved = resolve(config)
-        loader = loader or partial(load_screened, fixed_split=partial(fixed_training_rows, config.validation))
+        loader = loader or partial(_load_for, config.validation)
         datasets, absent = _load(resolved, loader, download)
         if not absent:
             _check_tasks(resolved, datasets)

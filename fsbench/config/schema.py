@@ -49,7 +49,7 @@ class SelectorEntry(ModelEntry):
 
 
 class Validation(Section):
-    method: Literal["kfold", "holdout", "given", "file"] | None = None
+    method: Literal["kfold", "holdout", "given", "file", "all_rows"] | None = None
     folds: Annotated[Whole, Field(ge=2)] = 10
     repeats: Annotated[Whole, Field(ge=1, le=100_000)] = 1
     test_size: Fraction = 0.3
@@ -133,6 +133,7 @@ class Config(Section):
     n_features: Sizes = 0.5
     classifiers: ModelEntries | None = None
     regressors: ModelEntries | None = None
+    clusterers: ModelEntries | None = None
     metrics: Annotated[list[Annotated[Entry, _Named]], _Listed, _Some] | None = None
     scale: Scale = "minmax"
     ties: Ties = "random"

@@ -10,28 +10,44 @@ from fsbench.arrays import Ints
 from fsbench.config.schema import Stability, Validation
 from fsbench.csvfiles import read_frame
 from fsbench.data.dataset import Dataset, Outline, given_split
+from fsbench.data.tasks import task_named
 from fsbench.errors import InputError, under, unknown
 from fsbench.evaluation import splits
 from fsbench.evaluation.splits import Split
 from fsbench.loading.screening import on_both_sides
 
-_KEYS = {"kfold": {"folds", "repeats"}, "holdout": {"test_size", "repeats"}, "given": set(), "file": {"path"}}
+_KEYS = {
+    "kfold": {"folds", "repeats"},
+    "holdout": {"test_size", "repeats"},
+    "given": set(),
+    "file": {"path"},
+    "all_rows": {"repeats"},
+}
+
+RUNS_ON_ALL_ROWS = 20
+"""The number of runs that is usual in papers on unsupervised selection."""
 
 
-def method_of(validation: Validation, dataset: Dataset | Outline) -> str:
-    """The method named, or the one that the other keys belong to, or else the data set's own split."""
+def method_of(validation: Validation, dataset: Dataset | Outline, task: str | None) -> str:
+    """The method named, or the one that the other keys belong to, or the task's, or else the data set's own split."""
     keys = validation.model_fields_set - {"method"}
-    implied = next((method for method, own in _KEYS.items() if keys & own - {"repeats"}), "kfold")
-    method = validation.method or (implied if keys or dataset.n_train is None else "given")
+    implied = next((method for method, own in _KEYS.items() if keys & own - {"repeats"}), None)
+    usual = task_named(task).default_validation if task else None
+    method = validation.method or implied or usual or ("kfold" if keys or dataset.n_train is None else "given")
     for key in sorted(keys - _KEYS[method]):
         raise InputError(f"'{key}' does not apply to the method '{method}'. Remove it, or change the method.", key)
     return method
 
 
-def fixed_training_rows(validation: Validation, data: Outline) -> Ints | None:
+def repeats_of(validation: Validation, method: str) -> int:
+    unset = "repeats" not in validation.model_fields_set
+    return RUNS_ON_ALL_ROWS if method == "all_rows" and unset else validation.repeats
+
+
+def fixed_training_rows(validation: Validation, task: str | None, data: Outline) -> Ints | None:
     """The training rows, if the run has one split that the user made: a given one, or the only one in a file."""
     with suppress(InputError):  # `make_splits` reports it, at its place in the config
-        if (method := method_of(validation, data)) == "given":
+        if (method := method_of(validation, data, task)) == "given":
             return given_split(data)
         if method == "file" and len(made := _read_splits(validation.path, data.name, data.n_rows)) == 1:
             return np.unique(made[0].train)
@@ -43,7 +59,12 @@ def make_splits(validation: Validation, dataset: Dataset, seed: int, as_weka: bo
 
     Weka knows no groups. So with `as_weka`, found ones are not used inside a fixed split, or splits that cut them.
     """
-    strata, groups, method = dataset.task.strata(dataset.targets), dataset.groups, method_of(validation, dataset)
+    task, method = dataset.task, method_of(validation, dataset, dataset.task)
+    if method == "all_rows":
+        if task.supervised:
+            raise InputError("'all_rows' would test on the rows that were learnt. Use kfold or holdout.", "method")
+        return splits.all_rows(dataset.shape[0], repeats_of(validation, method)), dataset
+    strata, groups = task.strata(dataset.targets), dataset.groups
     try:
         if method == "kfold":
             return splits.kfold(strata, groups, validation.folds, validation.repeats, seed), dataset

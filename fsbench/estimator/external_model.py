@@ -26,7 +26,7 @@ from fsbench.estimator.bibliography import BIBLIOGRAPHY
 from fsbench.estimator.by_class import Numbering
 from fsbench.estimator.external import ExternalMethod, construct, seeded
 from fsbench.estimator.missing import call_with_missing, gets_missing, takes_missing
-from fsbench.estimator.model import Model, Models, Predictor, models_of, without_features
+from fsbench.estimator.model import MODEL_KINDS, Model, Models, Predictor, models_of, most_telling, without_features
 
 type ReadPrediction = Callable[[Any, Matrix], Prediction]
 """Given a fitted estimator and encoded rows, it returns the prediction in fsbench's form. It must pickle."""
@@ -62,8 +62,19 @@ class FittedEstimator:
         return call_with_missing(predict, self.estimator, with_gaps, partial(self.encoding.apply, test))[0]
 
 
-def bare_model(kind: str, name: str, params: dict[str, Any]) -> Any:
-    """Make one of our names into a foreign estimator's parameter. For a short name, the bare estimator serves best."""
+def bare_model(kind: str | None, name: str, params: dict[str, Any]) -> Any:
+    """Make one of our names into a foreign estimator's parameter. For a short name, the bare estimator serves best.
+
+    Before the task is known there is no `kind`, and the name may be that of any kind of model.
+    """
+    if kind is None:
+        errors = []
+        for possible in MODEL_KINDS:
+            try:
+                return bare_model(possible, name, params)
+            except InputError as error:
+                errors.append(error)
+        raise most_telling(errors)
     method = models_of(kind)[name].build(params)
     return method.estimator() if isinstance(method, ExternalModel) else method
 
@@ -83,6 +94,8 @@ class ExternalModel(Model):
 
     kind: ClassVar[str]
     short_names: ClassVar[dict[str, ShortName]]
+    other_roles: ClassVar[tuple[str, ...]] = ()
+    """What else an estimator may say that it is, and still serve as this kind."""
 
     source: Any
     """An estimator, or a reference to its class such as `sklearn.svm:SVC`."""
@@ -115,7 +128,7 @@ class ExternalModel(Model):
 
     def check(self) -> None:
         super().check()
-        if (role := _role_of(estimator := self.estimator())) not in (None, self.kind):
+        if (role := _role_of(estimator := self.estimator())) not in (None, self.kind, *self.other_roles):
             name, other = type(estimator).__name__, " or ".join(list(self.short_names)[-2:])
             raise InputError(f"{name} is no {self.kind}: {_ROLES[role or '']}. Name a {self.kind}, such as {other}.")
 
@@ -142,6 +155,9 @@ class ExternalModel(Model):
         native = isinstance(self.source, str) and issubclass(plugins.load_reference(self.source), Model)
         return self.estimator(Numbering.of(train, gapless=not native))
 
+    def fit_estimator(self, estimator: Any, X: Matrix, y: np.ndarray | None) -> None:
+        estimator.fit(X, y)
+
     def nothing_to_learn(self, train: Training, keeps_gaps: bool) -> bool:
         """Most estimators refuse such rows, or answer NaN."""
         return bool((blank(train) if keeps_gaps else train.constant).all())
@@ -157,7 +173,10 @@ class ExternalModel(Model):
                 return estimator.seeded(self.random_state).trained(train)
             (y, read), with_gaps = self.reading(train), encoding.with_gaps(train.matrix) if keeps_gaps else None
             _, keeps_gaps = call_with_missing(
-                lambda X: estimator.fit(X, y), estimator, with_gaps, partial(encoding.apply, train.matrix)
+                lambda X: self.fit_estimator(estimator, X, y),
+                estimator,
+                with_gaps,
+                partial(encoding.apply, train.matrix),
             )
         return FittedEstimator(estimator, encoding, keeps_gaps, read)
 

@@ -106,5 +106,9 @@ def model_of_any_kind(given: ModelLike) -> Model:
             return model
         except InputError as error:
             errors.append(error)
-    # A kind that knows the name has more to say than one that does not.
-    raise next((error for error in errors if "params" in error.keys), errors[0])
+    raise most_telling(errors)
+
+
+def most_telling(errors: list[InputError]) -> InputError:
+    """Choose among the errors of each kind of model. A kind that knows the name has more to say than the others."""
+    return next((error for error in errors if "params" in error.keys), errors[0])

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
-from scipy import stats
+from scipy import optimize, stats
 
-from fsbench.arrays import Floats
-from fsbench.data.tasks import CLASSIFICATION, MULTILABEL, REGRESSION, SINGLE, Tasks
+from fsbench.arrays import Floats, Ints
+from fsbench.data.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL, REGRESSION, SINGLE, Tasks
 from fsbench.evaluation.outcome import Outcome
 from fsbench.registry import Registry
 
@@ -178,3 +178,43 @@ def rmse(outcome: Outcome, /) -> float:
 def mae(outcome: Outcome, /) -> float:
     """Mean absolute error, in the target's units."""
     return float(np.mean(np.abs(outcome.truth - outcome.labels)))
+
+
+@metric(CLUSTERING)
+def clustering_accuracy(outcome: Outcome, /) -> float:
+    """Share of rows in the right cluster, under the best one-to-one matching of clusters to classes."""
+    table = outcome.contingency
+    return float(table[optimize.linear_sum_assignment(table, maximize=True)].sum() / table.sum())
+
+
+def _entropy(counts: Ints) -> float:
+    shares = counts[counts > 0] / counts.sum()
+    return float(-shares @ np.log(shares))
+
+
+@metric(CLUSTERING)
+def nmi(outcome: Outcome, /, *, average: Literal["arithmetic", "geometric", "max"] = "arithmetic") -> float:
+    """Mutual information of clusters and classes, divided by the average of their entropies."""
+    table = outcome.contingency
+    if 1 in table.shape:
+        return float(table.size == 1)
+    classes, clusters = _entropy(table.sum(axis=1)), _entropy(table.sum(axis=0))
+    averages = {
+        "arithmetic": (classes + clusters) / 2,
+        "geometric": (classes * clusters) ** 0.5,
+        "max": max(classes, clusters),
+    }
+    return max(classes + clusters - _entropy(table), 0) / averages[average]
+
+
+@metric(CLUSTERING)
+def ari(outcome: Outcome, /) -> float:
+    """Adjusted Rand index: the agreement of clusters and classes on pairs of rows. It is 0 by chance, and at most 1."""
+    table = outcome.contingency
+    both, same_class, same_cluster, pairs = (
+        int(np.sum(counts * (counts - 1) // 2)) for counts in (table, table.sum(axis=1), table.sum(axis=0), table.sum())
+    )
+    if both == same_class == same_cluster:
+        return 1.0
+    expected = same_class * same_cluster / pairs
+    return (both - expected) / ((same_class + same_cluster) / 2 - expected)

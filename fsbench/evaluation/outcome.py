@@ -45,6 +45,13 @@ class Outcome:
         return Counts(*counts[:, counts.any(axis=0)])
 
     @cached_property
+    def contingency(self) -> Ints:
+        """How many rows of each class (a row of the table) are in each cluster (a column). None of them is empty."""
+        (classes, row), (clusters, column) = np.unique_inverse(self.truth), np.unique_inverse(self.labels)
+        cells = np.bincount(row * len(clusters) + column, minlength=len(classes) * len(clusters))
+        return cells.reshape(len(classes), len(clusters))
+
+    @cached_property
     def by_row(self) -> Counts:
         return self._along(1)
 

@@ -117,6 +117,12 @@ def holdout(strata: Ints, groups: Ints | None, test_size: float, repeats: int, s
     return [Split(np.delete(np.arange(len(strata)), test), test, repeat) for repeat, test in enumerate(tests, 1)]
 
 
+def all_rows(n_rows: int, repeats: int) -> list[Split]:
+    """Runs that fit and test on every row, which is fair only to methods that never see the targets."""
+    rows = np.arange(n_rows)
+    return [Split(rows, rows, repeat) for repeat in range(1, repeats + 1)]
+
+
 def subsamples(strata: Ints, groups: Ints | None, fraction: float, count: int, seed: int) -> list[Split]:
     numbers = range(1, count + 1)
     return [Split(draw_share(strata, groups, fraction, derive_seed(seed, "subsample", n)), None, n) for n in numbers]

@@ -39,8 +39,8 @@ class Jobs:
 
     def __len__(self) -> int:
         resampled = sum(not planned.selector.projects for planned in self.selectors)
-        evaluated = len(self.selectors) * (1 + len(self.models))
-        return evaluated * len(self.part.splits) + resampled * len(self.part.resamples)
+        for_each_selector = len(self.part.selection_splits) + len(self.models) * len(self.part.splits)
+        return len(self.selectors) * for_each_selector + resampled * len(self.part.resamples)
 
     def _describe(self, split: Split) -> str:
         data = self.part.dataset.digest, self.part.dataset.task, *(self.part.dataset.declared or ())
@@ -48,7 +48,7 @@ class Jobs:
 
     def selections(self) -> Iterator[Job]:
         stages = [(planned, Select(planned.selector), planned.selector.projects) for planned in self.selectors]
-        for split in self.part.splits + self.part.resamples:
+        for split in self.part.selection_splits + self.part.resamples:
             for planned, stage, projects in stages:
                 if split.test is not None or not projects:  # new features have no stability
                     key = digest(self._fold(split), self._fingerprint(stage.selector)) if self.keyed else ""
@@ -60,7 +60,8 @@ class Jobs:
         keep = keep or (part.pools and any(named.metric.pooled for named in part.metrics))
         for split in part.splits:
             for planned in self.selectors:
-                if (selected := results.get(ResultKey(planned, split))) is None or selected.status != "ok":
+                selected = results.get(ResultKey(planned, part.selected_on(split)))
+                if selected is None or selected.status != "ok":
                     continue
                 order, _, _, projected = selected.value
                 sizes = tuple(len(order[planned.cut(size)]) for size in planned.sizes)

@@ -13,11 +13,12 @@ from fsbench.execution.results import FORMAT
 
 def _describe(part: DatasetPlan) -> dict[str, Any]:
     dataset = part.dataset
+    test_shares = [len(split.test) / (len(split.test) + len(split.train)) for split in part.splits]  # type: ignore[arg-type]
     return {
         "sha256": dataset.digest,
         "splits_sha256": digest(*(side for split in part.splits for side in (split.name, split.train, split.test))),
         "resamples_sha256": digest(*(split.train for split in part.resamples)) if part.resamples else None,
-        "test_share": float(np.mean([len(split.test) / (len(split.test) + len(split.train)) for split in part.splits])),  # type: ignore[arg-type]
+        "test_share": float(np.mean(test_shares)) if part.holds_out_rows else 1.0,
         "task": dataset.task,
         "rows": dataset.shape[0],
         "features": dataset.shape[1],

@@ -63,12 +63,14 @@ class _Recorder:
 
     def result(self, split: Split, classifier: str | None = None) -> Result:
         """A prediction that did not run takes the status of its selection, or is unsupported."""
-        if found := self.results.get(ResultKey(self.planned, split, classifier)):
+        ran_on = split if classifier else self.part.selected_on(split)
+        if found := self.results.get(ResultKey(self.planned, ran_on, classifier)):
             return found
         return self.result(split) if classifier and self.result(split).status != "ok" else Result("unsupported")
 
     def selections(self) -> None:
-        done = [split for split in self.part.splits + self.part.resamples if self.result(split).status == "ok"]
+        tried = self.part.selection_splits + self.part.resamples
+        done = [split for split in tried if self.result(split).status == "ok"]
         chosen = [self.result(split).value for split in done]
         for split, selected in zip(done, chosen, strict=True):
             for key, value in selected.details.items():
@@ -86,7 +88,7 @@ class _Recorder:
 
     def recovery(self) -> None:
         """On synthetic data: how much of the true set each selection holds. A redundant copy stands for its source."""
-        dataset, results = self.part.dataset, [self.result(split) for split in self.part.splits]
+        dataset, results = self.part.dataset, [self.result(split) for split in self.part.selection_splits]
         if not dataset.sources or self.planned.selector.projects:
             return
         source, status = np.array([dataset.sources.get(name, -1) for name in dataset.feature_names]), _status(results)
@@ -152,16 +154,20 @@ class _Recorder:
             )
 
     def predictions(self, named: NamedModel) -> None:
-        """A row for each test row and each class or label; or, where the task has none, for each test row."""
-        dataset = self.part.dataset
+        """A row for each test row and each class or label; or, where the task scores none, for each test row."""
+        dataset, names = self.part.dataset, np.array(self.part.dataset.class_names, dtype=object)
         for split in self.part.splits:
             if (result := self.result(split, named.label)).status == "ok" and (test := split.test) is not None:
                 for size, prediction in zip(self.planned.sizes, result.value.predictions, strict=True):
                     columns = dataset.task.prediction_rows(dataset.targets[test], prediction)
                     width = columns.true.shape[1]
-                    classes = np.array(dataset.class_names if width > 1 else [""], dtype=object)
-                    place = named.label, split.name, np.repeat(test, width), np.tile(classes, len(test))
-                    self.rows["predictions"].add(*self.who, size, *place, *(column.ravel() for column in columns))
+                    if columns.classes is None:
+                        classes = np.tile(names if width > 1 else np.array([""], dtype=object), len(test))
+                    else:
+                        classes = names[columns.classes]
+                    place = named.label, split.name, np.repeat(test, width), classes
+                    values = (column.ravel() for column in (columns.true, columns.predicted, columns.score))
+                    self.rows["predictions"].add(*self.who, size, *place, *values)
 
     def costs_and_problems(self, classifier: str | None) -> None:
         cells = (ResultKey(self.planned, split, classifier) for split in self.part.splits + self.part.resamples)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fsbench.data.tasks import task_named
 from fsbench.report.overview import REDUCTION, Figure, Key, Overview, in_order
-from fsbench.report.protocol import fidelity_notes, stability_protocol, validation_protocol
+from fsbench.report.protocol import fidelity_notes, replicates, stability_protocol, validation_protocol
 from fsbench.report.rank_tests import RankTests
 from fsbench.report.table import Cell, Table, by_rows, file_name
 
@@ -84,10 +84,12 @@ def performance(ranking: RankTests) -> Table:
         best = min(ranking.mean_rank.values())
         means = map(ranking.mean_rank.get, selectors)
         columns.append([Cell("") if rank is None else Cell(f"{rank:.2f}", rank == best) for rank in means])
-    what = "Mean ± standard deviation over splits"
+    over = replicates(overview, ranking.datasets)
+    what = f"Mean ± standard deviation over {over}"
     if _several_sizes(ranking):
-        what = "Mean over subset sizes ± standard deviation over splits, or over sizes where there is one split"
-    untested = [dataset for dataset in ranking.datasets if dataset not in ranking.within]
+        what = f"Mean over subset sizes ± standard deviation over {over}, or over sizes where there is one {over[:-1]}"
+    rerun = [dataset for dataset in ranking.datasets if not overview.holds_out_rows(dataset)]
+    untested = [dataset for dataset in ranking.datasets if dataset not in (*ranking.within, *rerun)]
     tests = [
         f"● better and ○ worse than '{ranking.baseline}' by the corrected resampled t-test with Holm's correction, "
         f"at {ranking.alpha:g}."
@@ -95,6 +97,8 @@ def performance(ranking: RankTests) -> Table:
     tests += [f"No test within {', '.join(untested)}: that takes several splits, each with every class."] * bool(
         untested
     )
+    if rerun:
+        tests.append(f"No test within {', '.join(rerun)}: the runs differ in their random start, and not in the data.")
     notes = [
         " ".join([f"{what}, and (rank). The best is bold.", *(tests if len(selectors) > 1 else ())]),
         *ranking.caveats(),
@@ -118,7 +122,10 @@ def by_size(ranking: RankTests) -> Iterator[Table]:
     columns = [_column([sized[d, s].get(size) for s, size in lines], ranking.sign) for d in datasets]
     rows = by_rows([s for s, _ in lines], [Cell(str(size)) for _, size in lines], *columns)
     name, title = f"{file_name(ranking.metric, ranking.classifier)}--by-size", f"{ranking.title}, by subset size"
-    notes = ["Mean ± standard deviation over splits. The best is bold.", validation_protocol(overview, datasets)]
+    notes = [
+        f"Mean ± standard deviation over {replicates(overview, datasets)}. The best is bold.",
+        validation_protocol(overview, datasets),
+    ]
     yield Table(name, title, ["selector", "n_features", *datasets], rows, notes, main=False, labels=2)
 
 

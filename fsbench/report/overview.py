@@ -104,6 +104,10 @@ class Overview:
     def value(self, key: Key) -> float:
         return self.figures[key].value if key in self.figures else np.nan
 
+    def holds_out_rows(self, dataset: str) -> bool:
+        """If not, the splits of this data set are runs of the model on the same rows and features."""
+        return self.run["datasets"][dataset]["validation"] != "all_rows"
+
     def removes_features(self, dataset: str, selector: str) -> bool:
         return self.value(Key(dataset, selector, "", REDUCTION)) != 0
 

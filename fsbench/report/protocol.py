@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from fsbench.data.tasks import task_named
 from fsbench.report.overview import Overview
 
 _SCALES = {"minmax": "min-max scaled", "standard": "standardised", "none": "not scaled"}
@@ -14,6 +15,7 @@ def _validation(about: dict[str, Any]) -> str:
         "holdout": f"holdout of {about['test_share']:.0%}{repeats}",
         "given": "the given split",
         "file": "splits from a file",
+        "all_rows": f"one selection on all rows, then {about['repeats']} run(s) of the model on all rows",
     }[about["validation"]]
 
 
@@ -21,14 +23,24 @@ def validation_protocol(overview: Overview, datasets: list[str]) -> str:
     config, ways = overview.run["config"], dict[str, list[str]]()
     for name in datasets:
         ways.setdefault(_validation(overview.run["datasets"][name]), []).append(name)
-    hidden = (
-        f"The targets of {config['hide_labels']:.0%} of the training rows are hidden. " if config["hide_labels"] else ""
-    )
+    supervised = {task_named(overview.run["datasets"][name]["task"]).supervised for name in datasets}
+    notes = []
+    if config["hide_labels"] and True in supervised:
+        notes.append(f"The targets of {config['hide_labels']:.0%} of the training rows are hidden.")
+    if False in supervised:
+        notes.append("Methods are told the number of classes, and the labels serve only to score the result.")
+    if all(map(overview.holds_out_rows, datasets)):
+        notes.append("Everything is fitted on training rows only.")
     said = "; ".join(way if len(ways) == 1 else f"{way} ({', '.join(names)})" for way, names in ways.items())
     return (
         f"Protocol: {said}. Features {_SCALES[config['scale']]}; ties: {config['ties']}; seed {config['seed']}. "
-        f"{hidden}Everything is fitted on training rows only."
+        + " ".join(notes)
     )
+
+
+def replicates(overview: Overview, datasets: list[str]) -> str:
+    """Name what a standard deviation is taken over."""
+    return "splits" if any(map(overview.holds_out_rows, datasets)) else "runs"
 
 
 def stability_protocol(overview: Overview) -> str:

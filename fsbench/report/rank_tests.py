@@ -82,9 +82,12 @@ class RankTests:
 
     @cached_property
     def within(self) -> dict[str, dict[str, Adjusted]]:
-        """On each data set with several splits, each selector against the baseline."""
+        """On each data set with several splits, each selector against the baseline.
+
+        Runs on the same rows get no test, since enough of them would make any difference significant.
+        """
         found, by_split = {}, self.overview.by_split
-        for dataset in self.datasets:
+        for dataset in filter(self.overview.holds_out_rows, self.datasets):
             base = by_split.get(self.key(dataset, self.baseline))
             if base is None or len(base) < 2 or (dataset, self.metric) in self.overview.pooled:
                 continue

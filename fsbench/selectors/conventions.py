@@ -12,6 +12,7 @@ from fsbench.data.training import dense
 from fsbench.errors import InputError
 from fsbench.parameters import parameters_of
 from fsbench.selectors.answers import Answer, Form, Reader
+from fsbench.selectors.plugin_targets import target_parameter
 
 _SIZE = re.compile(
     r"(n|nb|num|number|k|top)_?(of_)?(selected_|top_|best_)?(features?|feats?|fea|variables|vars|columns|cols)"
@@ -58,7 +59,7 @@ def is_surely_size(name: str) -> bool:
 def size_parameter(target: Any) -> str | None:
     """The parameter by which a function or class is told how many features to select."""
     is_class = inspect.isclass(target)
-    own = dict(list(parameters_of(target).items())[0 if is_class else 2 :])
+    own = dict(list(parameters_of(target).items())[0 if is_class else 2 if target_parameter(target) else 1 :])
     names = list(own)
     if (code := getattr(target, "__code__", None)) and code.co_flags & inspect.CO_VARKEYWORDS:
         names += [text for text in code.co_consts if isinstance(text, str)]  # as in kwargs["n_selected_features"]

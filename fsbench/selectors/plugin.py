@@ -11,7 +11,7 @@ import numpy as np
 
 from fsbench.arrays import Floats, Matrix
 from fsbench.data.preparation import blank, filled, imputed, typical_values
-from fsbench.data.tasks import CLASSIFICATION, Tasks
+from fsbench.data.tasks import ANY_TASK, CLASSIFICATION, SUPERVISED, Task, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.errors import InputError, suggest
 from fsbench.estimator import plugins
@@ -20,11 +20,10 @@ from fsbench.estimator.external import ExternalMethod, check_names, construct, s
 from fsbench.estimator.external_model import bare_model
 from fsbench.estimator.missing import call_with_missing, gets_missing
 from fsbench.parameters import parameters_of, signature_of
-from fsbench.selectors import conventions
+from fsbench.selectors import conventions, plugin_targets
 from fsbench.selectors.answers import HOW_TO_DECLARE, Answer, Form, Reader, plain
 from fsbench.selectors.base import SELECTORS, Selection, Selector
-
-bare_classifier = partial(bare_model, "classifier")
+from fsbench.selectors.plugin_targets import call_with_data
 
 
 def _transformed(estimator: Any, typical: Floats, keeps_gaps: bool, X: Matrix) -> Floats:
@@ -57,13 +56,17 @@ class PluginSelector(Selector):
         trusted = self.source in plugins.entry_points("fsbench.selectors").values()
         return plugins.load_reference(self.source, trusted)
 
+    def _construct(self, options: dict[str, Any], task: Task | None = None, numbering: Numbering | None = None) -> Any:
+        """Make the class. A model that its parameters name, such as `svm`, is of the kind that the task uses."""
+        return construct(self.target, options, partial(bare_model, task and task.model_kind), numbering)
+
     @property
     def native(self) -> Selector | None:
         """The method itself, if it is written on fsbench's own base classes."""
         if not (inspect.isclass(self.target) and issubclass(self.target, Selector)):
             return None
         with plugins.running(self):
-            return construct(self.target, self.options, bare_classifier)
+            return self._construct(self.options)
 
     @property
     def size_parameter(self) -> str | None:
@@ -85,7 +88,16 @@ class PluginSelector(Selector):
 
     @property
     def tasks(self) -> Tasks:  # type: ignore[override]
-        return tuple(getattr(self.native or self.target, "tasks", CLASSIFICATION))
+        """Unless it declares its own, these are the supervised tasks, and the others too if it needs no targets."""
+        if (own := getattr(self.native or self.target, "tasks", None)) is not None:
+            return tuple(own)
+        if not inspect.isclass(self.target):
+            return SUPERVISED if plugin_targets.function_needs_targets(self.target) else ANY_TASK
+        with plugins.running(self):
+            estimator = self._construct(self._sized(1, 1))
+            if plugin_targets.scores_classes(estimator):
+                return CLASSIFICATION
+            return SUPERVISED if plugin_targets.estimator_needs_targets(estimator) else ANY_TASK
 
     @property
     def scores_all(self) -> bool:  # type: ignore[override]
@@ -120,16 +132,18 @@ class PluginSelector(Selector):
                     raise InputError("a subclass of Selector says itself what it returns. Remove `returns`.", "returns")
                 self.native.check()
             elif inspect.isclass(self.target):
-                construct(self.target, self._sized(1, 1), bare_classifier)
+                self._construct(self._sized(1, 1))
             else:
-                if len(signature_of(self.target).parameters) < 2:
+                if not signature_of(self.target).parameters:
                     raise InputError(f"write {self.target.__name__} to take the features and the targets: (X, y).")
-                check_names(self.target, self._sized(1, 1), skip=2)
+                check_names(
+                    self.target, self._sized(1, 1), skip=2 if plugin_targets.target_parameter(self.target) else 1
+                )
 
     def check_classes(self, data: Training) -> None:
         with plugins.running(self):
             if inspect.isclass(self.target) and not self.native:
-                construct(self.target, self._sized(1, 1), bare_classifier, Numbering.of(data))
+                self._construct(self._sized(1, 1), data.task, Numbering.of(data))
             else:
                 Numbering.of(data).params(self.options, nested=False)
 
@@ -142,7 +156,7 @@ class PluginSelector(Selector):
         with plugins.running(self):
             if self.native:
                 own = Numbering.of(train).params(self.options, nested=False)
-                native = construct(self.target, own, bare_classifier).with_params(n_features=size, ties=self.ties)
+                native = self._construct(own, train.task).with_params(n_features=size, ties=self.ties)
                 with seeded(None, self.random_state):
                     found = native.seeded(self.random_state).select(train.private())
             else:
@@ -155,7 +169,7 @@ class PluginSelector(Selector):
         options = seed | Numbering.of(train).params(self._sized(size, train.width), nested=False)
         with seeded(None, self.random_state):
             returned, kept_gaps = call_with_missing(
-                lambda X: target(X, train.task.for_libraries(train.y), **options),
+                lambda X: call_with_data(target, X, train.task.for_libraries(train.y), **options),
                 target,
                 train.matrix if gets_missing(target, train) else None,
                 partial(filled, train),
@@ -166,10 +180,10 @@ class PluginSelector(Selector):
         return replace(self._selection(answer, train, size, kept_gaps), details=details)
 
     def _fit(self, train: Training, size: int) -> Selection:
-        estimator = construct(self.target, self._sized(size, train.width), bare_classifier, Numbering.of(train))
+        estimator = self._construct(self._sized(size, train.width), train.task, Numbering.of(train))
         with seeded(estimator, self.random_state):
             _, kept_gaps = call_with_missing(
-                lambda X: estimator.fit(X, train.task.for_libraries(train.y)),
+                lambda X: call_with_data(estimator.fit, X, train.task.for_libraries(train.y)),
                 estimator,
                 train.matrix if gets_missing(estimator, train) else None,
                 partial(filled, train),
@@ -239,5 +253,5 @@ class ExternalSelector(ExternalMethod):
 
 
 SELECTORS.adapter = lambda name, reference: ExternalSelector(
-    name, PluginSelector, reference, "external", CLASSIFICATION, reference, {}, trusted=name != reference
+    name, PluginSelector, reference, "external", SUPERVISED, reference, {}, trusted=name != reference
 )

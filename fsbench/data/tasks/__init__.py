@@ -19,6 +19,7 @@ type Tasks = tuple[Task, ...]
 SINGLE: Tasks = (TASKS["single"],)
 MULTILABEL: Tasks = (TASKS["multilabel"],)
 REGRESSION: Tasks = (TASKS["regression"],)
+CLUSTERING: Tasks = (TASKS["clustering"],)
 CLASSIFICATION: Tasks = SINGLE + MULTILABEL
 
 ANY_TASK: Tasks = tuple(_found)

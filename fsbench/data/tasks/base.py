@@ -40,6 +40,8 @@ class PredictionRows(NamedTuple):
     true: np.ndarray
     predicted: np.ndarray
     score: Floats
+    classes: Ints | None = None
+    """With one column, the number of the class that each row names, if it names one."""
 
 
 class Task(str):
@@ -64,6 +66,8 @@ class Task(str):
     model_kind: ClassVar[str]
     """The kind of model that judges a selection. Its plural is a key of the config, and a package of fsbench."""
     default_model: ClassVar[str]
+    default_validation: ClassVar[str | None] = None
+    """The method of validation if the config implies none. None means the given split, or else cross-validation."""
     default_metrics: ClassVar[tuple[str, ...]]
     inner_metric: ClassVar[str]
     """The default metric of validation inside the training rows."""
