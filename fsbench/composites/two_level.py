@@ -5,18 +5,15 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.composites.chain import Chain
-from fsbench.data.tasks import REGRESSION, SINGLE, Task, Tasks
 from fsbench.data.training import Training
 from fsbench.parameters import Count, Real
 from fsbench.selectors import Selection, Selector, selector
 from fsbench.selectors.base import Returns, Size
 from fsbench.selectors.knnc import KNNC, Measure
 from fsbench.selectors.relief import ReliefF
-from fsbench.selectors.relief.regression import RReliefF
 
 
 class TwoLevel(Selector):
-    tasks: ClassVar[Tasks] = SINGLE + REGRESSION
     returns: ClassVar[Returns] = "own"
 
     k: Size = 0.5
@@ -28,10 +25,10 @@ class TwoLevel(Selector):
     def knnc(self) -> KNNC:
         return KNNC(k=self.k, measure=self.measure, ties=self.ties, random_state=self.random_state)
 
-    def relief(self, task: Task) -> Selector:
-        kind = RReliefF if task in REGRESSION else ReliefF
+    @property
+    def relieff(self) -> ReliefF:
         common = {"ties": self.ties, "random_state": self.random_state}
-        return kind(n_neighbors=self.n_neighbors, threshold=self.min_weight).with_params(**common)
+        return ReliefF(n_neighbors=self.n_neighbors, threshold=self.min_weight).with_params(**common)
 
     def check_data(self, data: Training) -> None:
         super().check_data(data)
@@ -43,11 +40,10 @@ class KNNCReliefF(TwoLevel):
     """K+R: KNNC, then ReliefF on its survivors, keeping weights of at least `min_weight`. For tall data.
 
     `k` and `measure` are those of `knnc`. It costs O(n d²), and O(n² s) for s survivors. Its memory is that of `knnc`.
-    For a numeric target, RReliefF takes the place of ReliefF.
     """
 
     def pick(self, train: Training, size: int) -> Selection:
-        chain = Chain(steps=[self.knnc, self.relief(train.task)], ties=self.ties, random_state=self.random_state)
+        chain = Chain(steps=[self.knnc, self.relieff], ties=self.ties, random_state=self.random_state)
         return chain.select(train)
 
 
@@ -58,13 +54,12 @@ class ReliefFKNNC(TwoLevel):
     The rule restores each feature that KNNC discarded whose weight exceeds the largest weight that KNNC kept.
     That largest weight is fixed beforehand. The scores are ReliefF's weights. `k` and `measure` are those of `knnc`. It
     costs O(n² d), and O(n s²) for s survivors, whose memory is that of `knnc`.
-    For a numeric target, RReliefF takes the place of ReliefF.
     """
 
     rescue: bool = True
 
     def pick(self, train: Training, size: int) -> Selection:
-        relevant = self.relief(train.task).select(train)
+        relevant = self.relieff.select(train)
         columns, weights = np.sort(relevant.order), relevant.scores
         if len(columns) == 0:
             return relevant

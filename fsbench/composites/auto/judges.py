@@ -70,7 +70,7 @@ def _above_quantiles(train: Training) -> Training:
     Unlike classes, these labels keep the order of the bins, so a near miss costs less than a far one.
     """
     bins = train.discretised
-    return train.with_labels(bins.y[:, None] > np.arange(max(1, bins.n_classes - 1)))
+    return train.with_labels((bins.y[:, None] > np.arange(max(1, bins.n_classes - 1))).astype(np.uint8))
 
 
 class Neighbours:
