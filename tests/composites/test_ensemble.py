@@ -58,7 +58,7 @@ def test_identical_members_give_the_selectors_own_answer(inner, combine):
 
 
 def test_it_takes_its_selectors_tasks_and_refuses_what_cannot_be_combined():
-    assert make_selector("ensemble", selector="relieff").tasks == ("single",)
+    assert make_selector("ensemble", selector="relieff").tasks == ("single", "regression")
     assert make_selector("ensemble", selector="variance").fit(X).order_.size == 6
     for params, remedy in [
         ({"selector": "pca"}, "selector of columns"),
