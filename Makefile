@@ -4,6 +4,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
 BUNDLED := zhao2019 hu2008 zhang2020 zhou2022
+EXAMPLES := regression clustering
 DOWNLOADED := zhao2019-full zhang2020-full
 
 .PHONY: reproduce reproduce-all check check-all test test-slow index lint bench
@@ -15,7 +16,7 @@ reproduce-all: reproduce  ## Also those that need downloads
 	for name in $(DOWNLOADED); do $(BIN)/fsbench run $$name || exit; done
 
 check: $(READY)  ## Compare them with the published and the pinned figures
-	$(BIN)/fsbench check $(BUNDLED)
+	$(BIN)/fsbench check $(BUNDLED) $(EXAMPLES)
 
 check-all: check
 	$(BIN)/fsbench check $(DOWNLOADED)

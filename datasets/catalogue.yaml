@@ -1,6 +1,14 @@
 # The data sets known by name. `source` has the keys of a config's data set, and `classes` counts classes or labels.
 # A set with no `files` is bundled. A checksum is of the uncompressed file.
 
+diabetes-progression:
+  task: regression
+  rows: 442
+  features: 10
+  classes: 0
+  credit: Efron, Hastie, Johnstone, Tibshirani 2004
+  source: {path: diabetes-progression.arff.gz}
+
 ionosphere:
   task: single
   rows: 351

@@ -1,9 +1,8 @@
 """The one declaration of a selector, classifier or metric, which listing, validation and docs all read."""
 
-import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from fsbench.errors import InputError, unknown
 
@@ -35,5 +34,5 @@ class Registry[Item: Named]:
         return (self.items[name] for name in sorted(self.items) if name == self.items[name].name)
 
 
-def first_paragraph(documented: Callable[..., Any]) -> str:
-    return " ".join((inspect.getdoc(documented) or "").split("\n\n")[0].split())
+def first_paragraph(text: str) -> str:
+    return " ".join(text.split("\n\n")[0].split())

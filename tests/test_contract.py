@@ -16,6 +16,7 @@ from support import planted, planted_labels, planted_quantity, untidy
 import fsbench.composites
 import fsbench.selectors
 from fsbench.classifiers import CLASSIFIERS
+from fsbench.regressors import REGRESSORS
 from fsbench.selectors import SELECTORS, Selector
 
 # Supervised selectors that need not find features whose class means differ, with the reason.
@@ -161,6 +162,16 @@ def test_a_nested_selectors_sizes_are_prefixes(declaration, task):
 def test_classifier_learns(declaration, task):
     (X, y), (test, truth) = data(task, 300), data(task, 300, seed=1)
     assert (make(declaration).fit(X, y).predict(test) == truth).mean() > 0.72
+
+
+@pytest.mark.parametrize("declaration", list(REGRESSORS), ids=lambda declaration: declaration.name)
+def test_regressor_learns_and_takes_awkward_data(declaration):
+    (X, y), (test, truth) = data("regression", 300), data("regression", 300, seed=1)
+    fitted = pickle.loads(pickle.dumps(make(declaration).fit(X, (y - 500) / 40)))
+    assert fitted.score(test, (truth - 500) / 40) > 0.5
+    for what, X, y in awkward("regression"):
+        said = make(declaration).fit(X, y).predict(X)
+        assert said.shape == y.shape and np.isfinite(said).all(), what
 
 
 def test_every_selector_can_be_imported_as_a_class():

@@ -18,6 +18,7 @@ from fsbench.config.document import load_document
 from fsbench.config.planning import make_plan
 from fsbench.execution.fold import Fold
 from fsbench.execution.stages import Predict, Select, attempt
+from fsbench.regressors import REGRESSORS
 from fsbench.selectors import SELECTORS
 
 N_TRAIN, N_TEST = 60, 24
@@ -221,3 +222,10 @@ def test_a_whole_run_with_tuning_automatic_sizes_and_stability(tmp_path):
         pd.testing.assert_frame_equal(getattr(after, name), getattr(before, name))
     first, again = (run.predictions.query("row == 0 and score > 0").reset_index(drop=True) for run in (before, after))
     pd.testing.assert_frame_equal(again, first)
+
+
+@pytest.mark.parametrize(("declaration", "task"), cases(REGRESSORS))
+def test_every_regressor_predicts_an_untouched_row_the_same(two_folds, declaration, task):
+    stage = Predict(make(declaration), np.array([4, 1, 0, 2, 7, 3, 6, 5]), (1, 3, 8), [], keep=True)
+    before, after = ([said.labels[0] for said in outcome(stage, fold).predictions] for fold, _ in two_folds(task))
+    np.testing.assert_allclose(after, before)

@@ -1,10 +1,12 @@
-"""Rewrites the parts of methods.md that come from the registry: the two tables, and each fidelity in the third."""
+"""Rewrites the parts of methods.md that come from the registry: its tables of methods, and the fidelities."""
 
 import re
 from pathlib import Path
 
 from fsbench.classifiers import CLASSIFIERS
+from fsbench.data.tasks import ANY_TASK
 from fsbench.estimator.declaration import Methods
+from fsbench.estimator.model import MODEL_KINDS, models_of
 from fsbench.report.table import escape
 from fsbench.selectors import SELECTORS
 
@@ -15,7 +17,7 @@ def table(registry: Methods) -> str:
     lines = ["| Name | Tasks | Fidelity | What it does | Source |", "| --- " * 5 + "|"]
     for method in registry:
         names = ", ".join(f"`{name}`" for name in (method.name, *method.aliases))
-        tasks = "both" if len(method.tasks) > 1 else method.tasks[0]
+        tasks = "any" if set(method.tasks) == set(ANY_TASK) else ", ".join(method.tasks)
         summary = "`".join(part if n % 2 else escape(part) for n, part in enumerate(method.summary.split("`")))
         source = re.match(r".*?\d{4}[^)]*\)|", method.citation)[0]  # type: ignore[index]
         lines.append(f"| {names} | {tasks} | {method.fidelity} | {summary} | {source} |")
@@ -23,7 +25,7 @@ def table(registry: Methods) -> str:
 
 
 def updated(text: str) -> str:
-    for registry in (SELECTORS, CLASSIFIERS):
+    for registry in (SELECTORS, *map(models_of, MODEL_KINDS)):
         heading = f"## {registry.kind.capitalize()}s\n\n"
         before, _, rest = text.partition(heading)
         text = before + heading + table(registry) + rest[rest.index("\n\n## ") :]

@@ -1,6 +1,6 @@
 """What every classifier is."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import ClassifierMixin
@@ -21,6 +21,10 @@ likely_labels = MULTILABEL[0].decide
 
 class Classifier(ClassifierMixin, Model):
     """A model that predicts a class or a set of labels. A subclass implements `learn`."""
+
+    fitted_attributes: ClassVar[dict[str, str]] = {
+        "classes_ : ndarray": "The classes, or the numbers of the labels, in the order of the scores."
+    } | Model.fitted_attributes
 
     def predict(self, X: Any) -> np.ndarray:
         """Return each row's class, or a 0/1 matrix of labels."""

@@ -28,7 +28,7 @@ def _metrics(kind: str) -> list[dict[str, Any]]:
             "name": m.name,
             "tasks": m.tasks,
             "better": "higher" if m.higher_is_better else "lower",
-            "summary": first_paragraph(m.compute),
+            "summary": first_paragraph(m.compute.__doc__ or ""),
         }
         for m in METRICS
     ]

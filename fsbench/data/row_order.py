@@ -36,7 +36,8 @@ def in_neutral_order(train: Training) -> Training:
     """The rows in an order in which the earlier one may fairly win a tie. It keeps a bootstrap's copies adjacent."""
     if train.ties_by_position:
         return train
-    order = _neutral_order(train.matrix, _hashes(train.y.reshape(train.n_rows, -1)))
+    y = np.unique(train.y, return_inverse=True)[1] if train.y.dtype.kind == "f" else train.y  # units have no say
+    order = _neutral_order(train.matrix, _hashes(y.reshape(train.n_rows, -1)))
     _, first, copy_of = np.unique(train.rows[order], return_index=True, return_inverse=True)
     more = None if train.unlabelled is None else train.unlabelled[_neutral_order(train.unlabelled)]
     arranged = train.with_rows(order[np.argsort(first[copy_of], kind="stable")])

@@ -197,7 +197,6 @@ class Training:
         return self.task.target_matrix(self)
 
     @property
-    @shared
     def discretised(self) -> Training:
         """The same rows with classes or labels. A numeric target is cut into bins of equal frequency."""
         return self.task.discretised(self)

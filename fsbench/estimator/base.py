@@ -15,6 +15,7 @@ from fsbench.data.preparation import EVERY_INPUT, Input
 from fsbench.data.row_order import in_neutral_order
 from fsbench.data.tasks import ANY_TASK, SINGLE, Tasks
 from fsbench.data.training import Training
+from fsbench.estimator.manual import Manual
 from fsbench.evaluation.seeds import derive_seed
 from fsbench.parameters import check_parameters, parameters_of
 
@@ -41,8 +42,10 @@ def _annotates(cls: type, name: str) -> bool:
 @dataclass_transform(kw_only_default=True, eq_default=False)
 class _Parameters(BaseEstimator):
     def __init_subclass__(cls, **kwargs: Any) -> None:
+        written, cls.__doc__ = cls.__doc__, cls.__doc__ or cls.__name__  # or `dataclass` would spend time making one
         _declare_overridden_defaults(cls)
         dataclass(cls, kw_only=True, eq=False, repr=False)
+        cls.__doc__ = Manual(written)  # type: ignore[assignment]
         super().__init_subclass__(**kwargs)
 
 
@@ -52,10 +55,17 @@ class Method(_Parameters):
     takes: ClassVar[tuple[Input, ...]] = EVERY_INPUT
     """What it takes as it is. Otherwise missing values are imputed, nominal features one-hot encoded and a sparse
     matrix made dense before it sees them."""
+    fitted_attributes: ClassVar[dict[str, str]] = {
+        "task_ : str": "The task that it was fitted for, such as 'single' or 'regression'.",
+        "n_features_in_ : int": "The number of columns of X.",
+        "feature_names_in_ : ndarray of str": "The names of those columns, if X had names.",
+    }
+    """What `fit` sets, for `help()`."""
     foreign: ClassVar[bool] = False
     """Whether it runs code from outside fsbench, which only a worker process may do."""
 
     random_state: Annotated[int, Field(ge=0)] | None = 0
+    """The seed of every random draw. With None, each fit draws differently."""
     ties: Ties | None = None
     """With `first` or `weka`, the earlier of two equally near rows wins. Otherwise the order of the rows has no say.
 

@@ -1,6 +1,5 @@
 """How a method declares itself, once, beside its code."""
 
-import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -9,6 +8,7 @@ from fsbench.data.tasks import Tasks
 from fsbench.errors import InputError, under, unknown
 from fsbench.estimator.bibliography import BIBLIOGRAPHY
 from fsbench.estimator.discovery import import_all, import_indexed
+from fsbench.estimator.manual import description_of
 from fsbench.estimator.plugins import entry_points
 from fsbench.parameters import check_parameters, parameters_of
 from fsbench.registry import Registry, first_paragraph
@@ -32,11 +32,11 @@ class Declaration:
 
     @property
     def summary(self) -> str:
-        return first_paragraph(self.factory)
+        return first_paragraph(self.description)
 
     @property
     def description(self) -> str:
-        return inspect.getdoc(self.factory) or ""
+        return description_of(self.factory)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -82,6 +82,7 @@ class Methods(Registry[Declaration]):
             raise LookupError(f"{name} cites '{cite}'. Add a line `{cite}: ...` to fsbench/estimator/bibliography.txt.")
 
         def register(method: Class) -> Class:
+            method.citation = BIBLIOGRAPHY[cite]  # type: ignore[attr-defined]
             tasks = method.tasks  # type: ignore[attr-defined]
             self.add(Declaration(name, method, BIBLIOGRAPHY[cite], fidelity, tasks, aliases=aliases), aliases)
             return method

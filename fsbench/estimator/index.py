@@ -166,4 +166,7 @@ INDEX: dict[str, dict[str, str]] = {
         "tcc": "fsbench.classifiers.label_graphs:TCC",
         "voting": "fsbench.classifiers.voting:Voting",
     },
+    "regressor": {
+        "knn": "fsbench.regressors.knn:KNNRegressor",
+    },
 }

@@ -18,7 +18,9 @@ class Validating(Method):
     """The parameters of inner validation. The default metric is the task's, such as accuracy or R²."""
 
     metric: str | None = None
+    """The metric of the validation inside the training rows. None means the task's, such as accuracy or R²."""
     folds: Folds = 5
+    """The number of folds of that validation."""
 
     def check(self) -> None:
         super().check()
@@ -32,6 +34,7 @@ class Judged(Validating):
     """It tries subsets out on a model, by default the task's: kNN, ML-kNN for labels, or ridge for regression."""
 
     classifier: ModelLike | None = None
+    """The model that judges a subset, as a name, `{name: ..., params: ...}` or an estimator. None means the task's."""
 
     def judge(self, task: Task) -> Model:
         return judge_for(self.classifier, task).seeded(self.random_state)

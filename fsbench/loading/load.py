@@ -87,7 +87,7 @@ def load(source: Source, fixed_split: FixedSplit = given_split) -> Dataset:
     """If `fixed_split` finds training rows, they alone decide which columns are features."""
     source = localised(source)
     if source.synthetic is not None:
-        made, name = generate(source.synthetic), source.label or source.synthetic.kind
+        made, name = generate(source.synthetic, source.task), source.label or source.synthetic.kind
         return replace(made, name=name, train_rows=fixed_split(Outline(name, made.shape[0], None)))
     if source.swap:
         if source.test is None:

@@ -17,13 +17,16 @@ class Section(BaseModel):
 
 
 class Synthetic(Section):
-    kind: Literal["linear", "xor", "madelon", "multilabel"]
+    kind: Literal["linear", "xor", "madelon", "multilabel", "regression", "friedman"]
     rows: Annotated[int, Field(ge=10)] = 500
     features: Annotated[int, Field(ge=1, le=5_000_000)] = 50
     relevant: Annotated[int, Field(ge=1)] | None = None
     redundant: Annotated[int, Field(ge=0)] = 0
     labels: Annotated[int, Field(ge=2, le=10_000)] = 5
     flip: Annotated[float, Field(ge=0, le=0.5)] = 0.02
+    """The share of classes or labels that are flipped."""
+    noise: Annotated[float, Field(ge=0, le=100)] = 0.3
+    """The standard deviation of the noise on a numeric target, as a multiple of the signal's."""
     seed: Annotated[int, Field(ge=0)] = 0
 
 

@@ -31,7 +31,42 @@ def _signal(spec: Synthetic, r: int, rng: np.random.Generator) -> tuple[Floats, 
     return X, ((X @ weights)[:, 0] > 0).astype(np.int64)
 
 
-def generate(spec: Synthetic) -> Dataset:
+def _with_flips(spec: Synthetic, r: int, rng: np.random.Generator) -> tuple[Floats, np.ndarray, list[str]]:
+    X, y = _signal(spec, r, rng)
+    y = np.where(rng.random(y.shape) < spec.flip, 1 - y, y)
+    if spec.kind == "multilabel":
+        return X, y.astype(np.uint8), [f"label_{j}" for j in range(y.shape[1])]
+    return X, y.astype(np.int64), ["0", "1"]
+
+
+def _with_noise(spec: Synthetic, r: int, rng: np.random.Generator) -> tuple[Floats, np.ndarray, list[str]]:
+    """The relevant features and a number that follows from them: a weighted sum, or Friedman's first function."""
+    if spec.kind == "friedman":
+        if r != 5:
+            raise InputError("friedman has five relevant features. Remove `relevant`.", "synthetic")
+        X = rng.random((spec.rows, 5))
+        y = 10 * np.sin(np.pi * X[:, 0] * X[:, 1]) + 20 * (X[:, 2] - 0.5) ** 2 + 10 * X[:, 3] + 5 * X[:, 4]
+    else:
+        X = rng.normal(size=(spec.rows, r))
+        y = (X * rng.uniform(0.5, 1.5, r) * rng.choice([-1, 1], r)).sum(axis=1)
+    return X, y + spec.noise * y.std() * rng.normal(size=spec.rows), []
+
+
+_TASKS = {
+    "linear": ("single", "clustering", "regression"),
+    "xor": ("single", "clustering"),
+    "madelon": ("single", "clustering"),
+    "multilabel": ("multilabel",),
+    "regression": ("regression",),
+    "friedman": ("regression",),
+}
+"""The tasks that each kind can stand for, with its default first."""
+_MAKERS = {"regression": _with_noise}
+
+
+def generate(spec: Synthetic, task: str | None = None) -> Dataset:
+    if (task := task or _TASKS[spec.kind][0]) not in _TASKS[spec.kind]:
+        raise InputError(f"the kind '{spec.kind}' is for {' or '.join(_TASKS[spec.kind])}. Choose another.", "task")
     r = spec.relevant or (2 if spec.kind == "xor" else 5)
     noise = spec.features - r - spec.redundant
     if noise < 0 or (spec.kind == "madelon" and r > 20):
@@ -40,8 +75,7 @@ def generate(spec: Synthetic) -> Dataset:
         )
     check_dense(spec.rows, 2 * spec.features)
     rng = np.random.default_rng(spec.seed)
-    X, y = _signal(spec, r, rng)
-    y = np.where(rng.random(y.shape) < spec.flip, 1 - y, y)
+    X, y, classes = _MAKERS.get(task, _with_flips)(spec, r, rng)
     copied = np.arange(spec.redundant) % r
     redundant = X[:, copied] + 0.2 * X.std() * rng.normal(size=(spec.rows, spec.redundant))
     order = rng.permutation(spec.features)
@@ -53,8 +87,9 @@ def generate(spec: Synthetic) -> Dataset:
         matrix=np.take(matrix, order, axis=1),
         feature_names=[names[j] for j in order],
         feature_levels=[None] * spec.features,
-        task=task_named("multilabel" if spec.kind == "multilabel" else "single"),
-        targets=y.astype(np.int64 if y.ndim == 1 else np.uint8),
-        class_names=["0", "1"] if y.ndim == 1 else [f"label_{j}" for j in range(y.shape[1])],
+        task=task_named(task),
+        targets=y,
+        class_names=classes,
+        target_name="class" if classes else "target",
         sources={names[j]: int(of) for j, of in enumerate([*range(r), *copied])},
     )

@@ -56,7 +56,8 @@ class Question:
         places = {(): Place("fsbench select"), ("selectors", 0, "params"): Place("--param")}
         plan = make_plan(Document(config | keys, places), loader=lambda _: self.dataset)  # type: ignore[arg-type]
         if not plan.parts[0].supports(*(c.selector for c in plan.parts[0].selectors), plan.parts[0].models[0].model):
-            raise InputError(f"{plan.parts[0].notes[-1]} `fsbench list selectors` shows what each method takes.")
+            note = plan.parts[0].notes[-1].replace("selected", self.selector["name"])
+            raise InputError(f"{note} `fsbench list selectors` shows what each method takes.")
         return plan
 
     def entry(self, label: str, size: Any) -> dict[str, Any]:

@@ -87,7 +87,7 @@ def cut_short(note: str) -> dict[str, Any]:
 
 
 class Selector(SelectorMixin, Method):
-    """A subclass implements `pick`."""
+    """A method that chooses features. A subclass implements `pick`."""
 
     returns: ClassVar[Returns] = "ranking"
     supervised: ClassVar[bool] = True
@@ -97,9 +97,17 @@ class Selector(SelectorMixin, Method):
     """Whether the order of the rows could sway it, as when it takes the earliest of equally near rows."""
     discrete_targets: ClassVar[bool] = False
     """Whether it counts classes or labels. It then gets a numeric target cut into bins."""
+    fitted_attributes: ClassVar[dict[str, str]] = {
+        "order_ : ndarray of int": "The selected columns, best first. A method that makes new features has none.",
+        "scores_ : ndarray of float": "A score for each column, higher being better, or NaN where it gives none.",
+        "details_ : dict": "Whatever else the method reports.",
+    } | Method.fitted_attributes
 
     n_features: Size | None = None
-    """By default half of them. For a method that sets its own size, an upper limit."""
+    """How many features to keep, as a count or a fraction. By default it keeps half.
+
+    For a method that sets its own size, this is an upper limit.
+    """
     threshold: Real | None = None
     """Instead of a size, keep the features that score at least this."""
     task: str | None = None

@@ -25,7 +25,7 @@ def test_loads_as_listed(listing, catalogued):
         listing.features,
         listing.classes,
     )
-    assert data.task == "single" or round(data.y.sum(axis=1).mean(), 3) == CARDINALITY[listing.name]
+    assert data.task != "multilabel" or round(data.y.sum(axis=1).mean(), 3) == CARDINALITY[listing.name]
     assert sparse.issparse(data.X) == (listing.name in ("bibtex", "corel5k", "enron", "medical"))
 
 

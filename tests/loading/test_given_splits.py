@@ -15,7 +15,7 @@ from fsbench.config.planning import load_screened, make_plan
 from fsbench.data.prediction import Prediction
 from fsbench.evaluation.splits import Split
 from fsbench.execution.fold import Fold, Protocol
-from fsbench.execution.jobs import Tasks
+from fsbench.execution.jobs import Jobs
 from fsbench.loading.load import load
 from fsbench.loading.source import Source
 
@@ -74,7 +74,7 @@ def test_declared_and_observed_values_do_not_share_cached_results():
     Path("t.arff").write_text("@attribute a {x,y,z}\n@attribute class {no,yes}\n@data\nx,no\ny,yes\ny,no\nz,yes\n")
     parts = [planned(name, validation={"folds": 2}) for name in ("t.csv", "t.arff")]
     assert parts[0].dataset.digest == parts[1].dataset.digest
-    assert len({next(Tasks(part, keyed=True).selections()).key for part in parts}) == 2
+    assert len({next(Jobs(part, keyed=True).selections()).key for part in parts}) == 2
 
 
 def test_parquet_categories_give_only_the_order():

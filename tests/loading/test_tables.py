@@ -171,7 +171,6 @@ def spoilt(row, column, value, table=TABLE):
         (spoilt(range(20), "größe", "ND"), r"t.csv:2: column 'größe' holds numbers, but 'ND'"),
         (TABLE.assign(count=[f"{n} mg/dL" for n in range(15)] * 2).to_csv(index=False), r"t.csv:2: column 'count'"),
         (CLEAN + "1,2\n", r"t.csv:32: 2 values for 5 columns"),
-        (TABLE.iloc[:, :4].to_csv(index=False), r"'ratio' .* looks continuous"),
         ("400,450,500,sort\n" + NUMBERS.to_csv(index=False, header=False), r"t.csv:1: .*Set `header`"),
         ("", "the file is empty"),
     ],

@@ -1,14 +1,17 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from support import planted
 
 import fsbench
-from fsbench.selectors import InfoGain, ReliefF, Variance
+from fsbench.classifiers import Classifier
+from fsbench.selectors import InfoGain, ReliefF, Scorer, Variance
 from fsbench.selectors.base import resolve_size
 
 
@@ -100,3 +103,25 @@ def test_an_overridden_list_is_not_shared_between_instances():
 
     Overriding().columns.append(3)
     assert Overriding().columns == [1, 2]
+
+
+def test_a_method_gets_only_the_inputs_that_it_declares():
+    class Plain(Scorer):
+        takes = ()
+
+        def score_columns(self, train):
+            assert isinstance(train.matrix, np.ndarray) and train.complete and not train.levels.any()
+            return train.matrix.mean(axis=0)
+
+    class Nearest(Classifier):
+        takes = ("nominal",)
+
+        def learn(self, train):
+            return lambda test: train.task.decide(np.column_stack([test[:, 0], 5 - test[:, 0]]))
+
+    frame = pd.DataFrame({"size": [1, np.nan, 3, 8], "colour": pd.Categorical(list("abcc")), "flag": [0, 0, 1, 0]})
+    y = [0, 1, 0, 1]
+    fitted = Plain(n_features=2).fit(frame, y)
+    assert fitted.scores_.tolist() == [4, 0.5, 0.25] and fitted.order_.tolist() == [0, 1]  # a colour's best value
+    assert Plain().fit(sparse.csr_array(np.eye(4)), y).scores_.tolist() == [0.25] * 4
+    assert Nearest().fit(frame, y).predict_proba(frame)[:, 0].tolist() == [1, 4, 3, 8]
