@@ -47,7 +47,7 @@ def _entries(described: dict[str, str]) -> str:
 
 def described_parameters(kind: Any) -> dict[str, str]:
     """Map each parameter's heading to its description. The method's own come before those that it inherits."""
-    described, order = {}, {}
+    described, order = dict[str, str](), dict[str, int]()
     for depth, base in reversed(list(enumerate(kind.__mro__))):
         own = get_annotations(base, format=Format.FORWARDREF)
         order |= dict.fromkeys(own, depth)
