@@ -1,4 +1,4 @@
-"""Selectors by name or import path, also where one is another method's parameter."""
+"""Builds selectors from names or import paths, including those that are given as another method's parameter."""
 
 from typing import Any
 
@@ -8,11 +8,11 @@ from fsbench.selectors import SELECTORS, Selector
 from fsbench.selectors.plugin import ExternalSelector, declared
 
 type SelectorLike = str | dict[str, Any] | Selector
-"""A name, `{name: ..., params: {...}, returns: ...}` or a selector."""
+"""A selector's name, a mapping `{name: ..., params: {...}, returns: ...}`, or a selector itself."""
 
 
 def make_selector(name: str, **params: Any) -> Selector:
-    """A selector by its name in `fsbench list selectors`, or as `file.py:name` or `package.module:Class`.
+    """Build a selector from its name in `fsbench list selectors`, or from `file.py:name` or `package.module:Class`.
 
     `n_features` and `threshold` are parameters too, and so is a plugin's `returns`.
     """

@@ -1,4 +1,4 @@
-"""Selectors in sequence."""
+"""Applies several selectors in sequence."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,10 +18,12 @@ from fsbench.selectors import Selection, Selector
 class Chain(Selector):
     """Each step selects among what the step before it kept, and the last one gives the order and the scores.
 
-    A step's fraction is of the features that reach it. The chain's own size or threshold applies to the last step.
+    If a step's size is a fraction, it is a fraction of the features that reach that step. The chain's own size or
+    threshold applies to the last step.
     """
 
     steps: Annotated[Sequence[Selector], Field(min_length=1)]
+    """The selectors to apply, in order. Each one sees only the features that the one before it kept."""
 
     @property
     def tasks(self) -> Tasks:  # type: ignore[override]
@@ -69,7 +71,7 @@ class Chain(Selector):
             )
 
     def pick(self, train: Training, size: int) -> Selection:
-        """`columns` index `space`: the original features or, after a projection, the new ones."""
+        """Run the steps. `columns` indexes `space`, which holds the original features or a projection's new ones."""
         space, columns, details = train, np.arange(train.width), dict[str, Any]()
         projections: list[tuple[Ints, Selection]] = []
         for position, step in enumerate(self.steps, 1):

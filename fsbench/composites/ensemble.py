@@ -1,4 +1,4 @@
-"""One selector, run many times and aggregated."""
+"""Runs one selector many times and aggregates the results."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal
@@ -19,7 +19,7 @@ from fsbench.selectors.base import Size, resolve_size
 
 
 class _InnerTasks:
-    """The class takes every task, and an instance those of its selector."""
+    """Stands in for `tasks`. The class supports every task, and an instance supports those of its inner selector."""
 
     def __get__(self, wrapper: Wrapper | None, owner: type) -> Tasks:
         return ANY_TASK if wrapper is None else wrapper.inner.tasks
@@ -34,19 +34,35 @@ class Ensemble(Wrapper):
 
     `combine: rank` scores the mean of d points for a member's first feature, d - 1 for its second and so on; `score`
     is the members' mean score; `frequency` is the share of members that select the feature, with ties going by rank.
-    A member selects `member_features`: by default the size asked, or half the features under a `threshold`. One that
-    scores every feature ranks them all. If the members set their own size, the ensemble takes their mean size.
-    It costs `members` fits.
+    A member whose selector scores every feature ranks them all, and any other selects `member_features`. If the
+    members set their own size, the ensemble takes their mean size. It costs `members` fits.
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> selector = fsbench.make_selector("ensemble", selector="anova_f", members=10, n_features=5)
+    >>> selector.fit_transform(data.X, data.y).shape
+    (208, 5)
     """
 
     tasks = _InnerTasks()  # type: ignore[assignment]
 
     selector: SelectorLike = "anova_f"
+    """The selector that every member runs, given as a name, a mapping with `name` and `params`, or an instance."""
     members: Count = 20
+    """How many times the selector is run."""
     resample: Literal["bootstrap", "subsample", "none"] = "bootstrap"
+    """Which rows each member gets: a bootstrap sample, a subsample, or all of them with only the seed changed."""
     fraction: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    """The share of the rows in each subsample. It is used only when `resample` is `subsample`."""
     combine: Literal["rank", "score", "frequency"] = "rank"
+    """Whether features are ranked by their mean rank, their mean score, or how often the members select them."""
     member_features: Size | None = None
+    """How many features each member selects, as a count or a fraction.
+
+    With None, it is the size asked of the ensemble, or half the features under a `threshold`.
+    """
 
     @property
     def supervised(self) -> bool:  # type: ignore[override]

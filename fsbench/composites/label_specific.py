@@ -1,4 +1,4 @@
-"""Multi-label classifiers that select other features for each label."""
+"""Multi-label classifiers that select a separate set of features for each label."""
 
 from functools import partial
 from typing import Annotated
@@ -50,7 +50,9 @@ class FLBR(OverBase):
     """
 
     min_gain: Weight = 0.0
+    """A feature is used for a label only if its information gain for that label is greater than this."""
     min_correlation: Share = 0.2
+    """The second layer links two labels if the absolute value of their Pearson correlation is at least this."""
 
     def learn(self, train: Training) -> Predictor:
         learner, kept, first = self.learner, [], []
@@ -78,7 +80,9 @@ class PCCFS(ClassifierChain):
     """
 
     penalty: Annotated[float, Field(gt=0, lt=1)] = 0.1
+    """The strength of the elastic net's penalty, as a share of the smallest penalty that would keep no column."""
     l1_ratio: Share = 0.5
+    """The share of the elastic net's penalty that is L1. The rest is L2, so 1 gives the lasso."""
 
     def learn_link(self, problem: Training) -> Predictor:
         from sklearn.linear_model import ElasticNet

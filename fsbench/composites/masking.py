@@ -18,11 +18,11 @@ from fsbench.kernels.distance import caps_of
 from fsbench.kernels.masking import add_distances, nearest_when_masked
 
 _CELLS = 2**22
-"""The size of a batch's working arrays."""
+"""The number of cells in a batch's working arrays."""
 
 
 def masked_predictions(model: Predictor, test: Matrix, typical: Floats) -> Iterator[Prediction]:
-    """The prediction for the rows as they are, and then one with each feature masked."""
+    """Yield the prediction for the rows as they are, and then one prediction with each feature masked in turn."""
     if members := mlknn_members(model):
         scores = (map(member.scores, _masked_neighbours(member, test, typical)) for member in members)
         yield from map(MeanPosterior.combine, zip(*scores, strict=True))
@@ -39,18 +39,24 @@ def masked_predictions(model: Predictor, test: Matrix, typical: Floats) -> Itera
 
 
 def mlknn_members(model: Predictor) -> list[MLkNNModel]:
-    """The ML-kNN models of which this is the mean; none unless they find neighbours and take ties by position."""
+    """Return the ML-kNN models whose mean this model is, if the fast search for neighbours applies to them.
+
+    The list is empty for any other model, and unless every member has neighbours and breaks ties by row position.
+    """
     members = model.members if isinstance(model, MeanPosterior) else [model] if isinstance(model, MLkNNModel) else []
     return members if all(member.k and member.train.ties_by_position for member in members) else []
 
 
 def _masked_neighbours(model: MLkNNModel, test: Matrix, typical: Floats) -> Iterator[Ballots]:
-    """Masking changes one term of each distance, so all d searches cost about as much as one."""
+    """Find each test row's neighbours with no feature masked, and then with each feature masked in turn.
+
+    Masking changes only one term of each distance, so all d searches cost about as much as one.
+    """
     train, k, squared = model.train, model.k, model.metric == "euclidean"
     check_room(train.width * (2 * train.n_rows + (k + 6) * test.shape[0]), f"masking each of {train.width:,} features")
     columns, queries = np.ascontiguousarray(dense(filled(train)).T), dense(imputed(test, typical_values(train)))
     caps, power = caps_of(train.levels), 2 if squared else 1
-    # A numeric term falls most at one end of the feature's range.
+    # `reach` bounds how far masking can lower a distance. A numeric term falls most at one end of the feature's range.
     ends = np.array([columns.min(axis=1), columns.max(axis=1)])[:, None]
     reach = (np.abs(ends - queries) ** power - np.abs(ends - typical) ** power).max(axis=0)
     reach = np.where(train.levels > 0, queries != typical, reach + 1e-9 * np.abs(reach))

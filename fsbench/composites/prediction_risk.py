@@ -37,6 +37,7 @@ class MEFS(Judging):
     scores_all: ClassVar[bool] = True
 
     share: Annotated[float, Field(ge=0, lt=1)] = 0.25
+    """The share of the remaining features that each round drops. It is rounded down, but at least one is dropped."""
 
     def check(self) -> None:
         super().check()
@@ -64,7 +65,7 @@ class MEFS(Judging):
         while left:
             columns = np.sort(order[:left])
             scores[columns] = self.risks(train, columns)
-            # Equal risks keep the last round's order.
+            # Features with equal risks keep their order from the previous round.
             order[:left] = order[np.argsort(-scores[order[:left]], kind="stable")]
             left -= max(1, int(self.share * left))
         return Selection(order, scores)

@@ -1,4 +1,4 @@
-"""Any single-label selector on multi-label data."""
+"""Problem transformations, which apply any single-label selector to multi-label data."""
 
 from typing import Annotated, ClassVar, Literal
 
@@ -15,7 +15,7 @@ from fsbench.selectors import Selection, selector
 
 
 def points(selection: Selection) -> Floats:
-    """Borda's count: the width for the first pick, one less for each later one, and 0 if not picked."""
+    """Return Borda counts: d points for the first of d features, one fewer for each later pick, and 0 if not picked."""
     width = len(selection.scores)
     counts = np.zeros(width)
     counts[selection.order] = width - np.arange(len(selection.order))
@@ -33,10 +33,11 @@ class BinaryRelevance(Wrapper):
     tasks: ClassVar[Tasks] = MULTILABEL
 
     combine: Literal["mean", "max", "min", "round_robin"] = "mean"
+    """How the labels' results are merged: by each feature's mean, greatest or least score, or by taking turns."""
 
     @property
     def nested(self) -> bool:
-        """Points by rank depend on how many features each label picks; whole scores do not."""
+        """Points by rank depend on how many features each label picks, but scores of every feature do not."""
         return self.inner.scores_all or (self.combine == "round_robin" and self.inner.nested)
 
     def check(self) -> None:
@@ -82,7 +83,9 @@ class PPT(Wrapper):
     tasks: ClassVar[Tasks] = MULTILABEL
 
     prune: Annotated[int, Field(ge=0)] = 3
+    """A set of labels that occurs in this many rows or fewer is pruned."""
     reinsert: bool = False
+    """Whether the rows of a pruned set are put back under frequent subsets of their labels, instead of dropped."""
 
     def pick(self, train: Training, size: int) -> Selection:
         return self.inner.with_params(n_features=size).select(pruned_sets(train, self.prune, self.reinsert)[0])

@@ -19,7 +19,7 @@ from fsbench.selectors import Selection, Selector
 
 
 class Tuning(Validating):
-    """It validates on shuffled folds, which the methods of a split share."""
+    """A method that makes a choice by inner validation, on shuffled folds that all the methods of a split share."""
 
     def check_data(self, data: Training) -> None:
         super().check_data(data)
@@ -37,7 +37,10 @@ class Judging(Tuning, Judged, Selector):
         return selector.with_params(n_features=size, ties=self.ties).seeded(self.random_state).select(train)
 
     def merits(self, selector: Selector, train: Training, sizes: Sequence[int | None]) -> Floats:
-        """Folds × sizes. The selector is fitted again inside each fold, so the figures are not optimistic."""
+        """Return the merit in each inner fold at each size, with shape folds × sizes.
+
+        The selector is fitted again inside each fold, so the figures are not optimistic.
+        """
         judge = self.judge(train.task)
 
         def predict(fitting: Training, held: Training) -> Iterator[Prediction]:
@@ -53,16 +56,21 @@ class Judging(Tuning, Judged, Selector):
 
 
 def size_grid(limit: int) -> list[int]:
-    """Every size up to 10, then steps of about a quarter."""
+    """Return the sizes to try, up to `limit`: every size up to 10, and then sizes that grow by about a quarter."""
     steps = np.geomspace(10, max(limit, 10), 2 + int(np.log(max(limit, 10) / 10) / np.log(1.25))).round()
     return sorted({*range(1, min(limit, 10) + 1), *(int(size) for size in steps if size <= limit)})
 
 
 class AutoSize(Judging):
-    """Runs `selector` at the size, up to `max_features`, with the best inner validation; the smallest of equals."""
+    """Runs `selector` at the size that does best in inner validation.
+
+    Sizes up to `max_features` are tried, and a tie goes to the smallest.
+    """
 
     selector: Selector
+    """The selector whose number of features is chosen."""
     max_features: Count = 100
+    """The largest number of features to try."""
 
     @property
     def tasks(self) -> Tasks:  # type: ignore[override]
@@ -87,11 +95,12 @@ class AutoSize(Judging):
 
 
 class TunedSelector(Judging):
-    """The one of `variants`, by label, with the best inner validation at the size asked."""
+    """Runs whichever of `variants` does best in inner validation at the size asked."""
 
     returns: ClassVar = "subset"
 
     variants: dict[str, Selector]
+    """The selectors to choose from, each under a label. The winner's label is reported in the details as `tuned`."""
 
     @property
     def tasks(self) -> Tasks:  # type: ignore[override]
@@ -119,12 +128,13 @@ class TunedSelector(Judging):
 
 
 class TunedModel(Tuning, Model):
-    """The one of `variants` with the best inner validation.
+    """Fits whichever of `variants` does best in inner validation.
 
     The features were selected on all the training rows, which flatters every variant; the test rows stay unseen.
     """
 
     variants: dict[str, Model]
+    """The models to choose from, each under a label. A tie goes to the label that sorts first."""
 
     @property
     def tasks(self) -> Tasks:  # type: ignore[override]

@@ -17,9 +17,13 @@ class TwoLevel(Selector):
     returns: ClassVar[Returns] = "own"
 
     k: Size = 0.5
+    """How many nearest features KNNC discards at first around each one that it keeps, as a count or a fraction."""
     measure: Measure = "compression"
+    """How KNNC measures the dissimilarity of two features. The description of `knnc` explains each choice."""
     min_weight: Real = 0.01
+    """ReliefF keeps the features whose weight is at least this."""
     n_neighbors: Count = 10
+    """How many nearest neighbours ReliefF uses from each class."""
 
     @property
     def knnc(self) -> KNNC:
@@ -39,7 +43,8 @@ class TwoLevel(Selector):
 class KNNCReliefF(TwoLevel):
     """K+R: KNNC, then ReliefF on its survivors, keeping weights of at least `min_weight`. For tall data.
 
-    `k` and `measure` are those of `knnc`. It costs O(n d²), and O(n² s) for s survivors. Its memory is that of `knnc`.
+    `k` and `measure` are those of `knnc`. KNNC costs O(n d²), and ReliefF costs O(n² s) for s survivors. It needs as
+    much memory as `knnc` does.
     """
 
     def pick(self, train: Training, size: int) -> Selection:
@@ -52,11 +57,12 @@ class ReliefFKNNC(TwoLevel):
     """R+K: ReliefF at `min_weight`, then KNNC on its survivors, then the rescue rule. For wide data.
 
     The rule restores each feature that KNNC discarded whose weight exceeds the largest weight that KNNC kept.
-    That largest weight is fixed beforehand. The scores are ReliefF's weights. `k` and `measure` are those of `knnc`. It
-    costs O(n² d), and O(n s²) for s survivors, whose memory is that of `knnc`.
+    That largest weight is fixed beforehand. The scores are ReliefF's weights. `k` and `measure` are those of `knnc`.
+    ReliefF costs O(n² d), and KNNC costs O(n s²) for s survivors, with the memory that `knnc` needs for that many.
     """
 
     rescue: bool = True
+    """Whether to restore each feature that KNNC discarded whose ReliefF weight exceeds all those that it kept."""
 
     def pick(self, train: Training, size: int) -> Selection:
         relevant = self.relieff.select(train)

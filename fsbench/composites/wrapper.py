@@ -7,6 +7,10 @@ from fsbench.selectors import Selector
 
 class Wrapper(Selector):
     selector: SelectorLike = "relieff"
+    """The selector to run, given as a name, a mapping with `name` and `params`, or an instance.
+
+    Set `n_features` on the outer selector, and not on this one.
+    """
 
     @property
     def inner(self) -> Selector:

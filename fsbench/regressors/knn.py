@@ -19,18 +19,32 @@ from fsbench.regressors.base import Regressor, regressor
 class KNNRegressor(Regressor):
     """The mean target of the k nearest training rows.
 
-    With `weights: distance`, a row weighs 1 / its distance, and rows at distance 0 alone decide. Two nominal values
-    differ by 0 or 1, and missing values are imputed. If more rows lie at the k-th distance than there are places left,
-    a fixed shuffle of the rows chooses among them, so the order in which they came has no say. With `ties: first` or
-    `weka` the earliest take the places. Predicting m rows costs O(m n d).
+    With `weights: distance`, a row has the weight 1 / distance, and if any rows are at distance 0, only they count.
+    Two nominal values differ by 0 or 1, and missing values are imputed.
+
+    If more rows lie at the k-th distance than there are places left, a fixed shuffle of the rows chooses among them, so
+    the result does not depend on the order of the rows. With `ties: first` or `weka`, the earliest rows are chosen.
+    Predicting m rows costs O(m n d).
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("diabetes-progression")
+    >>> model = fsbench.make_regressor("knn", n_neighbors=10).fit(data.X[:400], data.y[:400])
+    >>> model.predict(data.X[400:]).shape
+    (42,)
     """
 
     n_neighbors: Count = 5
+    """How many of the nearest training rows are averaged."""
     weights: Literal["uniform", "distance"] = "uniform"
+    """Whether the neighbours count equally, or in inverse proportion to their distance."""
     metric: Distance = "euclidean"
+    """The distance by which the nearest rows are found."""
 
     def learn(self, train: Training) -> Predictor:
-        # The fair order sorts equal rows by their targets. It gets their ranks, so that units cannot change it.
+        # `in_fair_order` sorts equal rows by their targets. We pass the targets' ranks in place of their values,
+        # so that the target's units cannot change the order.
         values, ranks = np.unique(train.y, return_inverse=True)
         arranged = self.in_fair_order(replace(train, y=ranks))
         kept = replace(arranged, matrix=arranged.matrix.copy(), y=values[arranged.y])

@@ -1,4 +1,4 @@
-"""Forward selection in which a regression proposes and the nearest neighbours have a vote."""
+"""Forward selection in which a ridge regression shortlists features and nearest neighbours help to pick one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,26 +10,29 @@ from fsbench.composites.auto.judges import Neighbours, Regression
 from fsbench.kernels.simd import WIDTH
 
 VALIDATED = 50
-"""How many picks the neighbours have a say in."""
+"""How many of the first picks are also scored by the nearest neighbours."""
 GREEDY = 100
-"""How many picks are made one at a time. The rest are ranked at once, by what each would add to these."""
+"""How many picks are made one at a time. The other features are ranked at once, by what each would add to these."""
 SHORTLIST = WIDTH
-"""The search for neighbours tries this many candidates for the price of one."""
+"""How many candidates are shortlisted at each step. The SIMD search for neighbours scores them all at once."""
 SAY = 0.3
-"""The neighbours' weight. They notice more than the regression does, but their figure is noisier."""
+"""The weight of the neighbours' gain. They detect more than the regression does, but their score is noisier."""
 
 
 @dataclass(frozen=True)
 class Path:
     order: Ints
     gains: Floats
-    """What each feature of `order` added."""
+    """The gain that each feature of `order` brought."""
     skills: Floats
-    """The neighbours' skill after each of the picks that they had a say in."""
+    """The neighbours' skill after each of the picks that they helped to make."""
 
 
 def forward(regression: Regression, neighbours: Neighbours | None, columns: Ints, opening: Sequence[Ints] = ()) -> Path:
-    """Ranks `columns`, of which the earlier wins a tie. Pick i is made from `opening[i]`, as far as that goes."""
+    """Rank `columns` by forward selection. A tie goes to the earlier column.
+
+    For as long as `opening` lasts, pick i is chosen from the columns in `opening[i]`.
+    """
     order, gains, skills = list[int](), list[float](), list[float]()
     while len(columns) and len(order) < GREEDY:
         gain = regression.gains(order, columns)

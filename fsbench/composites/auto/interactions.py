@@ -1,4 +1,4 @@
-"""Looking for features that matter only together, which no forward step can see."""
+"""Looks for features that matter only together, which forward selection cannot see one at a time."""
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from fsbench.selectors.relief.single_label import ReliefF
 
 
 def _by_relief(train: Training, columns: Ints) -> Ints:
-    """The best few columns. Dropping the worse half again and again sharpens the distances that Relief rests on."""
+    """Return the few columns that Relief ranks best.
+
+    The worse half is dropped again and again, because fewer irrelevant columns make Relief's distances more telling.
+    """
     relief = ReliefF() if train.task == "single" else RReliefF()
     while True:
         columns = columns[np.argsort(-relief.score_columns(train.with_columns(columns)), kind="stable")]
@@ -22,15 +25,19 @@ def _by_relief(train: Training, columns: Ints) -> Ints:
 
 
 def interacting(neighbours: Neighbours, columns: Ints, rival: Floats) -> list[Ints]:
-    """An opening for `forward`, if Relief's best features clearly beat as many of a ranking with skills `rival`.
+    """Return the candidates for each of the first picks of `forward`, or an empty list if no interaction is found.
 
-    Relief makes the first pick. The fewest of its features that are about as good as any number come next, in the
-    order that the search likes. Those that do no harm after them follow in Relief's order.
+    `rival` holds the neighbours' skill after each pick of a forward ranking. An interaction is found if Relief's best
+    features clearly beat the same number of those picks.
+
+    Relief's best feature is then the first pick. Next comes the shortest run of Relief's features whose skill is close
+    to the best, in the order that the forward search prefers. Further features follow in Relief's order, as far as the
+    skill stays close to the best.
     """
     train = in_neutral_order(neighbours.lazy.train)
     suspects = _by_relief(train, columns)
     skills = np.array([neighbours.skill(suspects[:size]) for size in range(1, len(suspects) + 1)])
-    margin = 1 / np.sqrt(train.n_rows)  # roughly a skill's standard error; the rival's is already flattered
+    margin = 1 / np.sqrt(train.n_rows)  # about a skill's standard error; `rival` is already optimistic
     good = np.flatnonzero(skills >= skills.max() - margin)
     if not (skills[good] > rival[good] + margin).any():
         return []

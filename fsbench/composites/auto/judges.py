@@ -1,4 +1,7 @@
-"""Two judges of a subset, one steady and one flexible. Both give the share of an error that it removes."""
+"""Scores a feature subset in two ways: by ridge R², and by the leave-one-out skill of nearest neighbours.
+
+The first score is stable and the second is flexible. Both are the share of an error that the subset removes.
+"""
 
 from dataclasses import replace
 
@@ -15,14 +18,24 @@ from fsbench.selectors.search.lazy import LazyFolds
 from fsbench.selectors.search.linear import MultipleCorrelation
 
 RARITY = 0.35
-"""Each target is divided by this power of its standard deviation. Hamming loss wants 0, and ranking loss more."""
+"""Each target is divided by this power of its standard deviation, which gives rare classes or labels more weight.
+
+A power of 0 suits Hamming loss best, and a higher one suits ranking loss.
+"""
 NEIGHBOURS = {"single": 5, "multilabel": 16}
 SMOOTHING = 20.0
-"""How many rows it takes for the frequency seen with a count of votes to weigh as much as the votes' own share."""
+"""The weight, in rows, of the prior that is used to turn a count of votes into a probability.
+
+The prior is the share of the neighbours that voted for the target. With this many rows that got the same count, the
+frequency of the target among them weighs as much as the prior.
+"""
 
 
 def _tempered(train: Training) -> Training:
-    """Standardised, after a square root of the columns that look like counts: never negative, and mostly zero."""
+    """Standardise the features, after taking the square root of those that look like counts.
+
+    A column looks like counts if it is never negative and is mostly zero.
+    """
     X = filled(train)
     counts = (train.levels == 0) & (train.bounds[0] == 0) & (2 * (X != 0).sum(axis=0) < train.n_rows)
     if counts.any():
@@ -34,14 +47,14 @@ def _tempered(train: Training) -> Training:
 
 
 class Regression(MultipleCorrelation):
-    """R² of a ridge regression of all the class indicators or labels, or of the numeric target."""
+    """Scores a subset by the R² of a ridge regression of all the class indicators or labels, or the numeric target."""
 
     def __init__(self, train: Training) -> None:
-        # Among very many candidates for each row, some noise always fits whatever the picks so far have left over.
-        # Each feature's own relevance is then the better guide, and that is what a heavier ridge tends to.
+        # With far more features than rows, some noise feature always fits the residuals of the picks so far. Each
+        # feature's own relevance is then the better guide, and a heavier ridge moves the ranking towards it.
         self.crowding = max(1.0, train.width / (20 * train.n_rows))
-        # On standardised features a ridge weighs like that many rows. So heavy a one forgives some redundancy,
-        # which averages noise out for a classifier, and most of all when rows are few.
+        # On standardised features, a ridge of r weighs as much as r rows. A ridge this heavy lets some redundant
+        # features in, which helps a classifier to average out noise, most of all when there are few rows.
         ridge = 100 + train.n_rows / 8
         super().__init__(_tempered(train), ridge * self.crowding)
         self._unit = (train.n_rows + ridge) / (train.n_rows + self.ridge)  # so that crowding does not shrink the gains
@@ -50,15 +63,16 @@ class Regression(MultipleCorrelation):
         return super().scaled(targets / np.maximum(targets.std(axis=0), 0.05) ** RARITY)
 
     def gains(self, base: list[int], candidates: Ints) -> Floats:
-        """What each candidate adds, without the digits that rounding decides."""
+        """Return the R² that each candidate adds, rounded so that floating-point error cannot break ties."""
         values = self.measure_steps(np.array(base, np.int64), candidates, adding=True)
         return ((values - self._left.explained.trace()) / self._unit).round(12)
 
 
 def _loss(said: Floats, has: Floats | Ints, lacks: Floats | Ints) -> float:
-    """Of probabilities, each given to rows that have a target and rows that lack it.
+    """Return the total loss of the predicted probabilities `said`.
 
-    It is the squared error, plus part of a smoothed count of the decisions that are wrong.
+    Each probability was given to `has` rows that have the target and to `lacks` rows that do not. The loss is the
+    squared error, plus 0.3 times a smoothed count of the wrong decisions.
     """
     yes = special.expit(20 * (said - 0.5))
     return float((has * ((1 - said) ** 2 + 0.3 * (1 - yes)) + lacks * (said**2 + 0.3 * yes)).sum())
@@ -74,10 +88,11 @@ def _above_quantiles(train: Training) -> Training:
 
 
 class Neighbours:
-    """Skill: 1 - the loss of the nearest rows' votes, over that of the targets' frequencies.
+    """Scores a subset by the leave-one-out skill of the nearest neighbours' votes.
 
-    A row's neighbours exclude itself and its group. As in ML-kNN, a count of votes is turned into a
-    probability by how often the rows with that count have the target.
+    The skill is 1 - L / L0, where L is the loss of the votes and L0 is the loss of predicting each target's frequency.
+    A row's neighbours exclude the row itself and its group. As in ML-kNN, a count of votes is turned into a probability
+    by how often the rows with that count have the target.
     """
 
     def __init__(self, lazy: LazyFolds) -> None:
@@ -87,7 +102,7 @@ class Neighbours:
 
     @classmethod
     def of(cls, train: Training) -> Neighbours | None:
-        """None where there are too few rows or groups to validate on, or nothing to predict."""
+        """Return the scorer for these rows, or None if there are too few rows or groups, or nothing to predict."""
         if train.task in REGRESSION:
             train = _above_quantiles(train)
         units = np.unique(train.rows if train.groups is None else train.groups, return_inverse=True)[1]
@@ -104,6 +119,6 @@ class Neighbours:
         return self._skill(self.lazy.neighbours(columns).at((0, 0)))
 
     def skills(self, base: list[int], candidates: Ints) -> Floats:
-        """With each candidate added."""
+        """Return the skill of `base` with each candidate added to it."""
         batches = self.lazy.neighbours_of_steps(np.array(base, np.int64), candidates, adding=True)
         return np.array([self._skill(batch.at((c, 0))) for batch in batches for c in range(len(batch.rows))])

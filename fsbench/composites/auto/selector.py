@@ -31,11 +31,13 @@ class Auto(Selector):
     """The recommended selector: forward ridge regression, refined by nearest neighbours and checked for interactions.
 
     At each step a ridge regression of all the classes or labels shortlists the 32 features that add most to its R².
-    The pick has the best 0.7 x that gain + 0.3 x the gain in leave-one-out skill of the nearest neighbours' votes,
-    where a row's own group is left out with it. That holds for 50 picks; the regression makes the next 50 alone, and
-    ranks the rest at once. Separately, ReliefF (RReliefF for labels) halves the features until 32 remain. If its best
-    ones give clearly better neighbours than as many picks do, they go first and the search is run again. With
-    over 20 features a row, the ridge grows and the neighbours' weight shrinks in proportion, so as not to fit noise.
+    The one picked has the highest sum of 0.7 times that gain and 0.3 times the gain in the leave-one-out skill of the
+    nearest neighbours' votes, where a row's own group is left out with it. The first 50 picks are made in this way.
+    The regression makes the next 50 alone, and ranks the rest at once. With over 20 features per row, the ridge grows
+    and the neighbours' weight shrinks in proportion, so as not to fit noise.
+
+    To find interactions, ReliefF (RReliefF for labels) halves the features until 32 remain. If its best features give
+    the neighbours clearly more skill than the same number of forward picks, they go first and the search is run again.
 
     For a numeric target, the regression fits the target itself. The neighbours and RReliefF see it as up to nine
     labels, each of which says whether the target lies above one of its deciles.
@@ -43,6 +45,14 @@ class Auto(Selector):
     A score is the greatest gain of that feature or any later one, so scores never rise along the ranking. The ranking
     does not depend on the size asked for. Neighbours are found on the features as they are given, so scale them as the
     classifier will see them. With m = min(n, `max_rows`), the cost is O(ndq + m²d), and q more for each vote counted.
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> selector = fsbench.make_selector("auto", n_features=10)
+    >>> selector.fit_transform(data.X, data.y).shape
+    (208, 10)
     """
 
     tasks: ClassVar[Tasks] = SUPERVISED
@@ -52,7 +62,7 @@ class Auto(Selector):
     """The neighbours and Relief see a random sample of at most this many rows. The regression sees them all."""
 
     def _sample(self, train: Training) -> Training:
-        """Without a bootstrap's copies, which would be each other's neighbours."""
+        """Sample at most `max_rows` distinct rows. Copies made by a bootstrap would be each other's neighbours."""
         rows = np.sort(np.unique(train.rows, return_index=True)[1])
         if len(rows) > self.max_rows:
             rows = np.sort(self.generator("rows").choice(rows, self.max_rows, replace=False))

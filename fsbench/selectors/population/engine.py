@@ -1,4 +1,4 @@
-"""The bases of the population methods. A method supplies `search`, which proposes masks to an state."""
+"""The base classes of the population methods. A method implements `search`, which proposes subsets as boolean masks."""
 
 from contextlib import suppress
 from typing import Annotated, Any, ClassVar
@@ -34,19 +34,22 @@ class PopulationSearch(Selector):
     """Whether the number of features is an objective."""
 
     population: Individuals = 20
+    """How many candidate subsets the search keeps in each generation."""
     budget: Count | None = None
+    """The most subsets to evaluate. With None, it is 15 for each feature that varies, up to 800."""
     max_rows: MaxRows = 600
+    """The fitness is measured on a seeded sample of at most this many rows. With None, all the rows are used."""
 
     @property
     def nested(self) -> bool:
-        """A size limits the search itself; it does not cut the result."""
+        """A requested size limits the search itself, so a smaller selection is not the start of a larger one."""
         return False
 
     def fitness(self, sample: Training) -> Criterion:
         raise NotImplementedError
 
     def search(self, state: SearchState, train: Training) -> None:
-        """It need not return: the state stops it."""
+        """Propose masks to `state`. This may loop for ever, because `state` raises an exception to end the search."""
         raise NotImplementedError
 
     def candidates(self, sample: Training, varying: Ints) -> Ints:
@@ -67,7 +70,8 @@ class PopulationSearch(Selector):
             fitness, self.candidates(sample, varying), fewest, size, self.sized, self.generator("search")
         )
         exhaustive = state.try_all()
-        # Even then the search starts, and stops at its first proposal, so that a warm_up_for loads all that it needs.
+        # The search starts even if every subset has been tried, and then stops at its first proposal. That way, a
+        # warm-up on tiny data loads everything that a real search needs.
         import_pymoo()
         with suppress(BudgetSpent, Converged):
             self.search(state, train)
@@ -80,7 +84,7 @@ class PopulationSearch(Selector):
 
 
 class Validated(Judged, PopulationSearch):
-    """The fitness is a model's score in inner validation."""
+    """A population search whose fitness is a model's score in inner validation."""
 
     folds: Folds = 3
 
@@ -93,7 +97,7 @@ class Validated(Judged, PopulationSearch):
 
 
 class MultiObjective(Validated):
-    """By default the objectives are the error and the number of features."""
+    """A population search with several objectives, which by default are the error and the number of features."""
 
     sized: ClassVar[bool] = True
 

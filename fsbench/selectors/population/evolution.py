@@ -1,4 +1,4 @@
-"""Running pymoo's algorithms in an state."""
+"""Runs pymoo's algorithms on the subsets that a `SearchState` allows and scores."""
 
 from typing import Any
 
@@ -9,7 +9,11 @@ from fsbench.selectors.population.search_state import SearchState
 
 
 def evolve(state: SearchState, algorithm: Any, objectives: int, until: float = np.inf) -> None:
-    """Ask and tell until the search is that far on. Bits are repaired for good; real vectors are only read as masks."""
+    """Run a pymoo algorithm through its ask-and-tell interface until the search's progress reaches `until`.
+
+    A boolean child of a size that is not allowed is repaired, and the repair replaces it in the population. A real
+    vector is left as it is, and is turned into a mask only to be scored.
+    """
     from pymoo.core.problem import Problem
     from pymoo.core.termination import NoTermination
 
@@ -26,7 +30,10 @@ def evolve(state: SearchState, algorithm: Any, objectives: int, until: float = n
 
 
 def bit_operators(first: Bools, population: int, crossover: float, mutation: float | None) -> dict[str, Any]:
-    """The arguments of a genetic algorithm on masks. Neighbouring columns are unrelated, so crossover is uniform."""
+    """Return the arguments of a pymoo genetic algorithm on masks.
+
+    Crossover is uniform, because neighbouring columns are unrelated.
+    """
     from pymoo.operators.crossover.ux import UniformCrossover
     from pymoo.operators.mutation.bitflip import BitflipMutation
 

@@ -20,7 +20,9 @@ from fsbench.selectors.search.criterion import Criterion
 
 class Breeding(PopulationSearch):
     crossover: Chance = 0.9
+    """The probability that a pair of parents is recombined by uniform crossover."""
     mutation: Chance | None = None
+    """The probability that each bit of a child is flipped. With None, it is 1 / d for d features."""
 
     def first_generation(self, state: SearchState, train: Training) -> Bools:
         return state.random_masks(self.population)
@@ -45,10 +47,12 @@ class Genetic(Breeding, Validated):
     or average precision for labels) of `classifier` (kNN, or ML-kNN) over `folds` inner folds of a seeded sample of
     `max_rows` rows; set that to null for all of them. No subset is evaluated twice, and at most `budget` are: by
     default 15 for each feature, up to 800. If that pays for every subset, all are tried instead. A search also ends
-    after proposing three times its budget. The result is the fittest subset, and of equals the smallest; a size is an
-    upper limit on the subsets tried. A feature's score is its share of the best tenth of them. The default
-    classifiers cost O(budget n² d). For a numeric target, `classifier` names a regressor, and the default fitness is
-    the R² of `ridge`. A search that is guided by mutual information cuts the target into bins for that guide alone.
+    after proposing three times its budget. The result is the fittest subset, and a tie goes to the smallest. A
+    requested size is an upper limit on the size of the subsets tried. A feature's score is how often it occurs in the
+    best tenth of those subsets, as a share. The default classifiers cost O(budget n² d).
+
+    For a numeric target, `classifier` names a regressor, and the default fitness is the R² of `ridge`. A search that is
+    guided by mutual information cuts the target into bins only to compute that information.
     """
 
 
@@ -61,6 +65,7 @@ class CMIGenetic(Breeding, Validated, Binned):
     """
 
     pivots: Count = 200
+    """The most features g over which I(f;l|g) is averaged. If there are more, a seeded sample of them is used."""
 
     def importance(self, train: Training, columns: Ints) -> Floats:
         info, pivots = self.tables(train), self.generator("pivots").permutation(columns)[: self.pivots]

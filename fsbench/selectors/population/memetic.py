@@ -14,11 +14,14 @@ from fsbench.selectors.population.engine import Validated
 from fsbench.selectors.population.search_state import SearchState
 
 type Redundancy = Callable[[int], Floats]
-"""For a feature s, I(f;s) of every f; 0 for s itself."""
+"""A function that takes a feature s and returns I(f;s) for every feature f, with 0 for s itself."""
 
 
 def refined(mask: Bools, add: int, drop: int, relevance: Floats, redundancy: Redundancy) -> Bools:
-    """Both the additions and the deletions start from `mask`, and go one at a time by Rel(f) - Σ I(f;s)."""
+    """Add the `add` best features to a mask and drop the `drop` worst, judged by Rel(f) - Σ I(f;s).
+
+    Features are chosen one at a time. The additions and the deletions both start from the original `mask`.
+    """
     merit = relevance - sum(map(redundancy, np.flatnonzero(mask).tolist()))
     result, outside, inside = mask.copy(), np.where(mask, -np.inf, merit), np.where(mask, merit, np.inf)
     for _ in range(add):

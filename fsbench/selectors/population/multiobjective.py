@@ -26,6 +26,10 @@ class MMFS(Breeding, MultiObjective):
     sized: ClassVar[bool] = False
 
     second_metric: str | None = None
+    """The metric that is the second objective.
+
+    With None, it is macro-F1 for classes, Hamming loss for labels and the mean absolute error for a numeric target.
+    """
 
     def metrics(self, task: Task) -> list[str | None]:
         second = {"single": "macro_f1", "multilabel": "hamming_loss", "regression": "mae"}.get(task)
@@ -49,7 +53,9 @@ class MODE(MultiObjective):
     """
 
     weight: Annotated[float, Field(gt=0, le=2)] = 0.5
+    """The differential weight F, which scales the difference of two vectors in the mutant a + F (b - c)."""
     crossover: Chance = 0.9
+    """The probability that each value of a parent is replaced by that of the mutant vector."""
 
     def search(self, state: SearchState, train: Training) -> None:
         from pymoo.algorithms.moo.nsde import NSDE

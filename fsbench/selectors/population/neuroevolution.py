@@ -57,7 +57,10 @@ def _outputs(train: Training) -> Floats:
 
 
 class Table:
-    """The rows as networks see them. Input -1 is the first of `columns` once one-hot encoded, -2 the next."""
+    """The rows as inputs and targets of a network.
+
+    neat-python numbers its inputs downwards: -1 is the first column after one-hot encoding, -2 the next, and so on.
+    """
 
     def __init__(self, train: Training, columns: Ints) -> None:
         encoding = one_hot(part := train.with_columns(columns))
@@ -70,7 +73,10 @@ class Table:
         return (values - values.mean()) / (values.std() if np.ptp(values) else np.inf)
 
     def run(self, genome: Any, without: int = -1) -> tuple[Floats, set[int]]:
-        """Outputs × rows, and the features that have a path to an output. Feature `without` is held at its mean."""
+        """Return a network's outputs, with shape outputs × rows, and the features that have a path to an output.
+
+        The feature `without` is held at its mean.
+        """
         incoming: dict[int, list[tuple[int, float]]] = {}
         for (source, node), link in genome.connections.items():
             if link.enabled:
@@ -115,8 +121,14 @@ class FSNEAT(Selector):
     returns: ClassVar[Returns] = "own"
 
     population: Individuals = 20
+    """How many networks there are in each generation."""
     budget: Count | None = None
+    """How many networks to evaluate, rounded down to whole generations but at least one.
+
+    With None, it is 15 for each possible link from an input to an output, up to 2,000.
+    """
     max_rows: MaxRows = 2000
+    """The networks are evaluated on a seeded sample of at most this many rows. With None, all the rows are used."""
 
     def check(self) -> None:
         super().check()

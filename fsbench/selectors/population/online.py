@@ -22,7 +22,7 @@ from fsbench.selectors.population.swarms import Swarm
 
 
 def group_losses(masks: Bools, similarity: Floats, relevance: Floats) -> Floats:
-    """Masks × the two objectives. `similarity` has a zero diagonal."""
+    """Return both objectives for each mask, with shape masks × 2. `similarity` must have a zero diagonal."""
     size, toward = masks.sum(axis=1), masks @ similarity
     within, across = (toward * masks).sum(axis=1) / 2, (toward * ~masks).sum(axis=1)
     contrast = share(within, size * (size - 1) / 2) - share(across, size * (len(relevance) - size) * 1.0)
@@ -30,8 +30,12 @@ def group_losses(masks: Bools, similarity: Floats, relevance: Floats) -> Floats:
 
 
 def admit(codes: Ints, old: int, newcomers: Ints, classes: Ints, rng: np.random.Generator) -> list[int]:
-    """The features left after each newcomer has joined the first `old` and displaced those it makes dispensable."""
-    # A row's key is a sum of random 64-bit words, one for each of its values, so a feature leaves by subtraction.
+    """Add the newcomers one at a time to the first `old` features, and return the features that remain.
+
+    Each newcomer displaces the features without which the rough-set positive region stays the same.
+    """
+    # Each row is hashed to a sum of random 64-bit words, one for each of its values. A feature can then be removed
+    # by subtracting its words.
     table = rng.integers(2**64, size=(len(codes), codes.max() + 1), dtype=np.uint64)
     words, kept = np.take_along_axis(table, codes, axis=1), list(range(old))
     keys = words[:old].sum(axis=0)
@@ -68,8 +72,11 @@ class OnlinePSO(Binned):
     returns: ClassVar[Returns] = "own"
 
     group_size: Annotated[int, Field(ge=2)] = 50
+    """How many features arrive together. The groups follow the order of the columns."""
     population: Individuals = 20
+    """How many particles there are in the swarm."""
     iterations: Count = 20
+    """How many times the swarm moves for each group of features."""
 
     def pick_in_group(self, similarity: Floats, relevance: Floats, rng: np.random.Generator) -> Ints:
         def masks(positions: Floats) -> Bools:

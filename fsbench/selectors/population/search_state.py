@@ -1,4 +1,4 @@
-"""Where a population search runs: the subsets that it may try, what each one lost, and when to stop."""
+"""The state of a population search: which subsets it may try, the losses of those it has tried, and when to stop."""
 
 from itertools import accumulate, combinations
 from math import comb
@@ -11,7 +11,7 @@ from fsbench.selectors.pareto import front_numbers
 from fsbench.selectors.search.criterion import Criterion
 
 PATIENCE = 3
-"""A search has converged once it has proposed this many times its budget, most of which it had tried before."""
+"""A search has converged once it has proposed this many times its budget of subsets, most of them repeats."""
 
 
 class Converged(Exception):
@@ -19,7 +19,10 @@ class Converged(Exception):
 
 
 def cut(positions: Floats, fewest: int, most: int, above: float = 0.5) -> Bools:
-    """Each row as a mask of the values `above`. If those are too few or too many, of its highest values."""
+    """Turn each row of positions into a mask of the values greater than `above`.
+
+    If that selects too few or too many, the mask takes the `fewest` or the `most` highest values instead.
+    """
     masks = positions > above
     counts = masks.sum(axis=1)
     for row in np.flatnonzero((counts < fewest) | (counts > most)):
@@ -29,9 +32,10 @@ def cut(positions: Floats, fewest: int, most: int, above: float = 0.5) -> Bools:
 
 
 class SearchState:
-    """Masks over `columns`, with `fewest` to `most` bits set.
+    """Scores the subsets that a population search proposes, remembers them, and ends the search.
 
-    A mask's losses are the criterion's figures negated and then, if `sized`, its number of features.
+    A subset is a boolean mask over `columns`, with between `fewest` and `most` bits set. Its losses are the criterion's
+    figures negated, followed by its number of features if `sized` is true.
     """
 
     def __init__(
@@ -45,7 +49,7 @@ class SearchState:
 
     @property
     def progress(self) -> float:
-        """From 0 at the start to 1 at the end."""
+        """How far the search has gone, from 0 at the start to 1 at the end."""
         return max(self.criterion.evaluations, self._proposed / PATIENCE) / self.budget
 
     def try_all(self) -> bool:
@@ -63,14 +67,14 @@ class SearchState:
         return cut(positions, self.fewest, self.most)
 
     def repaired(self, masks: Bools) -> Bools:
-        """With features added or dropped at random where the size is not allowed."""
+        """Return the masks, with features added or dropped at random in those whose size is not allowed."""
         return self.cut((masks + self.rng.random(masks.shape)) / 2)
 
     def random_masks(self, count: int) -> Bools:
         return self.cut(self.rng.random((count, self.width)))
 
     def loss(self, mask: Bools) -> Floats:
-        """Ends the search, with BudgetSpent or Converged, when its time has come."""
+        """Return a mask's losses, or raise `BudgetSpent` or `Converged` when the search must end."""
         if self._proposed >= PATIENCE * self.budget:
             raise Converged
         self._proposed += 1
@@ -83,14 +87,17 @@ class SearchState:
         return np.array([self.loss(mask) for mask in masks])
 
     def standings(self) -> tuple[Bools, Floats]:
-        """Every mask tried and its losses: by the first loss, then the next, then size, then who came first."""
+        """Return every mask tried and its losses, best first.
+
+        They are sorted by the first loss. Ties go by the later losses, then by size, and then by which was tried first.
+        """
         masks, losses = (np.array(part) for part in zip(*self._tried.values(), strict=True))
         losses = losses.round(12)
         order = np.lexsort((masks.sum(axis=1), *losses.T[::-1]))
         return masks[order], losses[order]
 
     def front(self) -> list[dict[str, Any]]:
-        """The Pareto front of all that was tried, as in `standings`, with one subset for each point."""
+        """Return the Pareto front of the subsets tried, in the order of `standings`, with one subset for each point."""
         masks, losses = self.standings()
         distinct = np.append(True, (losses[1:] != losses[:-1]).any(axis=1))
         subsets = (np.sort(self.columns[mask]) for mask in masks[distinct & (front_numbers(losses) == 0)])

@@ -20,14 +20,17 @@ def _dominates(losses: Floats, others: Floats) -> Bools:
 
 
 class Swarm:
-    """Particles, each with the best position that it has been at."""
+    """A swarm of particles, each of which remembers the best position that it has visited."""
 
     def __init__(self, positions: Floats, losses: Floats, rng: np.random.Generator) -> None:
         self.positions, self.velocities, self.rng = positions, np.zeros_like(positions), rng
         self.bests, self.best_losses = positions.copy(), losses.copy()
 
     def fly(self, leaders: Floats, progress: float, own: float, social: float, limit: float) -> None:
-        """v ← wv + own * r(best - x) + social * r'(leader - x), with w falling from 0.9 to 0.4."""
+        """Move the particles by v ← wv + own * r(best - x) + social * r'(leader - x).
+
+        The inertia w falls from 0.9 to 0.4 as the search progresses, and r and r' are uniform random numbers.
+        """
         from pymoo.algorithms.soo.nonconvex.pso import pso_equation
 
         limits, inertia = np.full(self.positions.shape[1], limit), 0.9 - 0.5 * progress
@@ -37,14 +40,17 @@ class Swarm:
         self.positions = moved.clip(0, 1)
 
     def remember(self, losses: Floats) -> None:
-        """Where neither the new position nor the best one dominates the other, a coin decides."""
+        """Update each particle's best position. If neither the new nor the old one dominates, a coin toss decides."""
         heads = self.rng.random(len(losses)) < 0.5
         better = _dominates(losses, self.best_losses) | (heads & ~_dominates(self.best_losses, losses))
         self.bests[better], self.best_losses[better] = self.positions[better], losses[better]
 
 
 def archived(positions: Floats, losses: Floats, limit: int) -> tuple[Floats, Floats]:
-    """The first position of each point that none dominates, the least crowded first."""
+    """Return at most `limit` non-dominated positions and their losses, the least crowded first.
+
+    Of positions with equal losses, only the first is kept.
+    """
     from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
 
     kept = np.unique(losses, axis=0, return_index=True)[1]
@@ -83,7 +89,11 @@ class MOPSO(MultiObjective):
 
 
 def spiralled(moths: Floats, flames: Floats, progress: float, rng: np.random.Generator) -> Floats:
-    """Moth i circles flame i or, if that one has gone out, the last that burns."""
+    """Move each moth along a spiral around its flame.
+
+    Moth i circles flame i. The number of flames falls as the search progresses, and a moth whose flame is gone circles
+    the last one that remains.
+    """
     burning = round(len(flames) - progress * (len(flames) - 1))
     centres, t = flames[np.minimum(np.arange(len(moths)), burning - 1)], rng.uniform(-1 - progress, 1, moths.shape)
     return (np.abs(centres - moths) * np.exp(t) * np.cos(2 * np.pi * t) + centres).clip(0, 1)
@@ -100,7 +110,9 @@ class ReliefFMFO(Validated):
     """
 
     keep: Share = 0.5
+    """The share of the features that ReliefF passes on to the search. Constant features are not counted."""
     n_neighbors: Count = 10
+    """How many nearest neighbours ReliefF uses from each class, or RReliefF uses in all."""
 
     def relief_weights(self, sample: Training) -> Floats:
         if sample.task in REGRESSION:

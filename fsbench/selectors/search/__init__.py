@@ -1,1 +1,1 @@
-"""Subset search: any strategy over any cached criterion J(S)."""
+"""Subset search, in which any search strategy can be combined with any criterion J(S) that scores a subset S."""

@@ -23,7 +23,7 @@ def _members(labels: Ints, k: int) -> Floats:
 
 
 def k_means(X: Matrix, draws: Floats) -> Ints:
-    """Lloyd's algorithm from k-means++ seeds, with a cluster for each of some uniform draws.
+    """Cluster the rows by Lloyd's algorithm, with one cluster for each uniform draw, which picks its k-means++ seed.
 
     A search clusters thousands of small inputs, on which scikit-learn's KMeans spends most of its time setting up.
     """
@@ -55,7 +55,7 @@ class _OnClusters(Criterion):
 
 
 class Mixtures(_OnClusters):
-    """The scatter separability, or the log-likelihood, of the Gaussian mixture with the best BIC."""
+    """Scores a subset by the scatter separability, or the log-likelihood, of the Gaussian mixture with the best BIC."""
 
     def __init__(self, train: Training, method: FSSEM) -> None:
         super().__init__(train, method.counts(1), method.generator())
@@ -66,7 +66,7 @@ class Mixtures(_OnClusters):
         return (self.Z.take(positions) / self.deviations[positions]).T.copy()
 
     def clustering(self, columns: Ints) -> Floats:
-        """Components × rows: each row's posterior probabilities."""
+        """Return each row's posterior probabilities under the best mixture, with shape components × rows."""
         X, fits = self._standardised(columns), []
         for k in self.counts:
             shares = _members(k_means(X.T, self.draws[:k]), k) if k > 1 else np.ones((1, self.n_rows))
@@ -76,7 +76,7 @@ class Mixtures(_OnClusters):
         return max(fits, key=lambda fit: fit[0])[1]
 
     def quality(self, columns: Ints, shares: Floats) -> float:
-        """The criterion of any clustering on any subset."""
+        """Return the criterion of a clustering on a subset, which need not be the subset that it was found on."""
         X = self._standardised(columns)
         if not self.by_scatter:
             return fit_mixture(X, shares.copy(), self.ridge, 1, 0.0)
@@ -90,7 +90,10 @@ class Mixtures(_OnClusters):
         return self.quality(columns, self.clustering(columns))
 
     def prefers(self, larger: Ints, smaller: Ints) -> bool:
-        """Cross-projection: each subset's clustering is judged on both subsets, which takes out the bias to size."""
+        """Tell whether the larger subset is the better one, by cross-projection.
+
+        Each subset's clustering is scored on both subsets, which removes the criterion's bias with respect to size.
+        """
         combine = np.prod if self.by_scatter else np.sum
         new, old = (
             float(combine([self.quality(larger, shares), self.quality(smaller, shares)]))
@@ -103,7 +106,11 @@ class Mixtures(_OnClusters):
 
 
 class Agreement(_OnClusters):
-    """Of the pairs of rows that k-means puts together, the share that it keeps together in a subsample, less chance."""
+    """Measures how stable a k-means clustering is under subsampling.
+
+    Of the pairs of rows that k-means puts together, it takes the share that stay together when a subsample is
+    clustered, and subtracts the share expected by chance.
+    """
 
     def __init__(self, train: Training, method: ClusterValidation) -> None:
         super().__init__(train, method.counts(2), generator := method.generator())
@@ -120,7 +127,7 @@ class Agreement(_OnClusters):
         return X.tocsr() if sparse.issparse(X) else X
 
     def separation(self, columns: Ints, k: int) -> Floats:
-        """The share of every feature's variance that lies between the k clusters found on some columns."""
+        """Cluster on some columns, and return the share of each feature's variance that lies between the clusters."""
         self.spend(1)
         members = _members(k_means(self.standardised(columns), self.draws[:k]), k)
         sums = self.Z.products((members - members.mean(axis=1, keepdims=True)).T)
@@ -144,7 +151,9 @@ class Clustering(Searching):
     ordered: ClassVar[bool] = True
 
     n_clusters: Count | None = None
+    """The number of clusters. With None, every number up to `max_clusters` is tried and the best is used."""
     max_clusters: Annotated[int, Field(ge=2)] = 5
+    """The largest number of clusters to try. It is ignored if `n_clusters` is given."""
 
     def counts(self, least: int) -> list[int]:
         return [self.n_clusters] if self.n_clusters else list(range(least, self.max_clusters + 1))
@@ -165,7 +174,9 @@ class FSSEM(Clustering):
     effort: ClassVar[float] = GREEDY
 
     criterion: Literal["scatter", "likelihood"] = "scatter"
+    """How a clustering is scored: by its scatter separability tr(Sw^-1 Sb), or by the mixture's log-likelihood."""
     ridge: Annotated[Real, Field(gt=0)] = 1e-6
+    """The amount added to each variance, so that the covariance matrices can be inverted."""
 
     def measure(self, train: Training) -> Mixtures:
         return Mixtures(train, self)
@@ -187,8 +198,11 @@ class ClusterValidation(Clustering):
     """
 
     iterations: Count = 10
+    """The most rounds of clustering and selecting for each number of clusters."""
     resamples: Count = 5
+    """How many subsamples are clustered to measure how stable a clustering is."""
     fraction: Annotated[float, Field(gt=0, lt=1)] = 0.9
+    """The share of the rows in each subsample. If the rows have groups, it is a share of the groups."""
 
     def measure(self, train: Training) -> Agreement:
         return Agreement(train, self)

@@ -1,4 +1,4 @@
-"""A few columns at a time as plain numbers, so that a search never makes a sparse matrix dense."""
+"""Reads a few columns at a time as plain numbers, so that a search never makes a whole sparse matrix dense."""
 
 import numpy as np
 from scipy import sparse
@@ -23,7 +23,10 @@ def filled_columns(train: Training, columns: Ints) -> Matrix:
 
 
 class Centred:
-    """Z: the features imputed, one-hot encoded and centred. A sparse matrix is centred only where it is read."""
+    """The matrix Z of the features after imputing, one-hot encoding and centring.
+
+    A sparse matrix is stored uncentred, and only the columns that are read get centred.
+    """
 
     def __init__(self, train: Training) -> None:
         encoding = one_hot(train)
@@ -38,7 +41,7 @@ class Centred:
         self.squares = np.where(train.constant[self.source], 0.0, squares)
 
     def positions(self, features: Ints) -> Ints:
-        """The columns of Z that some features became."""
+        """Return the columns of Z that encode the given features."""
         if len(self.source) == len(self.spans):
             return features
         spans = self.spans[features]
@@ -48,13 +51,13 @@ class Centred:
         return dense(take_columns(self.matrix, positions)) - self.shift[positions]
 
     def gram(self, positions: Ints) -> Floats:
-        """Z'Z for some columns."""
+        """Return Z'Z for the given columns."""
         if not stays_sparse(part := take_columns(self.matrix, positions)):
             return (Z := dense(part) - self.shift[positions]).T @ Z
         return dense(part.T @ part) - part.shape[0] * np.outer(self.shift[positions], self.shift[positions])
 
     def row_gram(self, positions: Ints, units: Floats) -> Floats:
-        """ZZ' for some columns, each divided by its unit."""
+        """Return ZZ' for the given columns, after dividing each column by its entry in `units`."""
         if not stays_sparse(part := take_columns(self.matrix, positions)):
             return (Z := (dense(part) - self.shift[positions]) / units) @ Z.T
         part = part @ sparse.diags_array(1 / units)
@@ -63,7 +66,7 @@ class Centred:
         return products - products.mean(axis=1, keepdims=True)
 
     def products(self, centred: Floats) -> Floats:
-        """Z'V, for centred columns V."""
+        """Return Z'V for a matrix V whose columns are centred."""
         return self.matrix.T @ centred if sparse.issparse(self.matrix) else (centred.T @ self.matrix).T
 
 

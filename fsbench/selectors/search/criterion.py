@@ -1,4 +1,4 @@
-"""What a search asks of a subset criterion: cached scores, within a budget of evaluations."""
+"""The base of subset criteria, which caches the scores and charges each evaluation to a budget."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from fsbench.selectors.base import cut_short
 type Columns = Ints | Sequence[int]
 
 CALL = 10_000
-"""The cost of any request, in the units of `Criterion.cost`."""
+"""The fixed overhead of any evaluation, in the units of `Criterion.cost`."""
 _STEPS_KEPT = 64
 
 
@@ -28,7 +28,10 @@ def stepped(base: Ints, column: int, adding: bool) -> Ints:
 
 
 class Criterion:
-    """J(S), higher being better. A subclass implements `measure`, and may have a quicker `measure_steps`."""
+    """A score J(S) for a subset S of the features, where higher is better.
+
+    A subclass implements `measure`, and may override `measure_steps` if it can score many candidates more quickly.
+    """
 
     rounding = 1e-12
     """Values closer than this share of the greater one are tied."""
@@ -40,21 +43,25 @@ class Criterion:
         self._steps: dict[tuple[bytes, bytes, bool], Floats] = {}
 
     def measure(self, columns: Ints) -> Any:
-        """J of some ascending columns, or several figures of which J is the first."""
+        """Return J of columns given in ascending order, or several figures of which J is the first."""
         raise NotImplementedError
 
     def measure_steps(self, base: Ints, candidates: Ints, adding: bool) -> Floats:
-        """J with each candidate added to `base`, or removed from it."""
+        """Return J for each candidate when it is added to `base`, or removed from it."""
         return np.array([np.ravel(self.measure(stepped(base, column, adding)))[0] for column in candidates])
 
     def ceilings(self, columns: Ints, starts: Ints) -> Floats:
-        """For each row of ascending places in `columns`, a limit to J of those columns with any later one."""
+        """Return an upper bound on J for each row of `starts`, which holds ascending positions in `columns`.
+
+        The bound holds for the columns at those positions together with any one later column.
+        """
         return np.full(len(starts), np.inf)
 
     def cost(self, size: int) -> float:
-        """A rough count of the operations in one evaluation. `allowance` limits their total.
+        """Return a rough count of the operations in one evaluation.
 
-        It depends on shapes alone, so a default budget that rests on it is the same on every machine.
+        `allowance` limits the total of these counts. They depend only on the shape of the data, so a default budget
+        that rests on them is the same on every machine.
         """
         return 0.0
 
@@ -76,7 +83,7 @@ class Criterion:
         self.evaluations, self._work = self.evaluations + count, self._work + CALL + cost
 
     def merits(self, columns: Columns) -> Floats:
-        """Every figure that `measure` gives for a subset. Only the first request for a subset is charged."""
+        """Return every figure that `measure` gives for a subset. Only the first request for a subset is charged."""
         columns = ascending(columns)
         if (key := columns.astype(np.int32).tobytes()) not in self._known:
             self.spend(1, self.cost(len(columns)))
@@ -87,7 +94,7 @@ class Criterion:
         return float(self.merits(columns)[0])
 
     def steps(self, base: Columns, candidates: Columns, adding: bool) -> Floats:
-        """As `measure_steps`. If the budget cannot pay for all the candidates, none is charged."""
+        """Return `measure_steps` through the cache. If the budget cannot pay for all candidates, none is charged."""
         base, candidates = ascending(base), np.asarray(candidates, np.int64)
         if not len(candidates):
             return np.empty(0)
@@ -105,12 +112,12 @@ class Criterion:
         return self.steps(base, candidates, False)
 
     def best(self, values: Floats) -> int:
-        """The position of the first of the greatest values."""
+        """Return the position of the greatest value. Of values that tie to within rounding, the first wins."""
         top = values.max()
         return int((values >= top - self.rounding * abs(top)).argmax())
 
     def details(self) -> dict[str, Any]:
-        """For `Selection.details`."""
+        """Report the evaluations used, and whether the budget ran out, for `Selection.details`."""
         found: dict[str, Any] = {"evaluations": self.evaluations}
         if self.exhausted:
             note = (
@@ -121,5 +128,5 @@ class Criterion:
 
 
 def exceeds(value: float, other: float) -> bool:
-    """Greater by more than rounding."""
+    """Tell whether `value` is greater than `other` by more than a rounding error."""
     return value - 1e-12 * abs(value) > other

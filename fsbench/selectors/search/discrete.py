@@ -14,7 +14,11 @@ from fsbench.selectors.search.criterion import Criterion
 
 
 class Grouping(Criterion):
-    """J from the sums of `partition.impurities`. A subclass gives the `table` of a size, and the sums' `value`."""
+    """A criterion that is computed from the two sums that `partition.impurities` takes over the groups of rows.
+
+    A subclass implements `value`, which turns the sums into J. It may override `table`, which gives the term that a
+    count of rows contributes to the second sum.
+    """
 
     def __init__(self, train: Training, codes: Codes) -> None:
         super().__init__()
@@ -81,7 +85,7 @@ class Consistency(Grouping):
 
 
 class InformationGain(Grouping):
-    """I(S;y) in bits."""
+    """The mutual information I(S;y) between the subset and the class, in bits."""
 
     def table(self, sizes: Floats) -> Floats:
         return xlogy(sizes, sizes) / np.log(2)

@@ -1,4 +1,4 @@
-"""The bases of subset search: a strategy, a criterion and a budget."""
+"""The base classes of subset searches. Each search combines a strategy, a criterion and a budget."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -45,12 +45,12 @@ _MONOTONE = (*_GROUPING, "euclidean", "mahalanobis", *_CORRELATIONS)
 _USED_BY = {"classifier": ("classifier",), "metric": ("classifier",), "ridge": ("mahalanobis", *_CORRELATIONS)}
 
 GREEDY, OPEN_ENDED = 3e10, 2e9
-"""The operations that a default budget pays for: many if the search will end, fewer if it may never."""
+"""How many operations a default budget allows: many for a search that will end, and fewer for one that may not."""
 
 
 @dataclass
 class Search:
-    """One run. A strategy keeps its best answer so far in here, so that the budget can end it at any moment."""
+    """The state of one search. A strategy keeps its best subset here, so that the budget can end it at any moment."""
 
     J: Criterion
     train: Training
@@ -60,25 +60,25 @@ class Search:
     supervised: bool
     chosen: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     value: float = -np.inf
-    """J of `chosen`."""
+    """The criterion's value for `chosen`."""
     runners_up: Ints | None = None
-    """The columns to fill up with if the search ends early, best first."""
+    """The columns that make up the requested size if the search ends early, best first."""
     scores: dict[int, float] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def by_relevance(self) -> Ints:
-        """The pool by each feature's own R² with the targets, which costs no evaluation."""
+        """The pool, sorted by each feature's own R² with the targets. This is not charged to the budget."""
         return descending(self.pool, linear.relevance(self.train)[self.pool]) if self.supervised else self.pool
 
     def among(self, columns: Ints, subset: Columns, inside: bool = True) -> Ints:
-        """Those of `columns` that are in a subset, or are not, in the same order."""
+        """Return those of `columns` that are in a subset, or outside it if `inside` is false, in the same order."""
         member = np.zeros(self.train.width, bool)
         member[np.asarray(subset, np.int64)] = True
         return columns[member[columns] == inside]
 
     def moves(self, subset: Columns, adding: bool) -> tuple[Ints, Floats]:
-        """The columns that can be added or removed, in the order in which they win ties, and J after each."""
+        """Return the columns that can be added or removed, in the order in which they win ties, and J after each."""
         candidates = self.among(self.pool, subset, not adding)
         return candidates, self.J.steps(subset, candidates, adding)
 
@@ -97,16 +97,22 @@ def descending(columns: Ints, values: Floats) -> Ints:
 
 
 class Searching(Selector):
-    """A subclass implements `measure` and `search`."""
+    """A selector that searches within a budget.
+
+    A subclass gives the criterion in `measure`, and implements `search`.
+    """
 
     tasks: ClassVar[Tasks] = SUPERVISED
     returns: ClassVar[Returns] = "subset"
     effort: ClassVar[float] = OPEN_ENDED
     ordered: ClassVar[bool] = False
-    """Whether the search orders and scores its features. Otherwise they go by their own relevance, with no score."""
+    """Whether the search orders and scores its features. If not, they are sorted by relevance and get no score."""
 
     budget: Count | None = None
-    """The most subsets to evaluate. By default as many as a fixed amount of arithmetic pays for."""
+    """The most subsets to evaluate.
+
+    With None, the limit is a fixed count of arithmetic operations, which is the same on every machine.
+    """
 
     def measure(self, train: Training) -> Criterion:
         raise NotImplementedError
@@ -143,8 +149,11 @@ class SubsetSearch(Judged, Searching, Binned):
     needs_monotone: ClassVar[bool] = False
 
     criterion: CriterionName = "classifier"
+    """How a subset is scored. The description of `sfs` explains each choice."""
     shuffle: bool = False
+    """Whether the `classifier` criterion shuffles the rows before it splits them into inner folds."""
     ridge: Weight = 0.0
+    """The penalty added to the diagonal of X'X by the Mahalanobis criterion and the two correlation criteria."""
 
     def check(self) -> None:
         super().check()

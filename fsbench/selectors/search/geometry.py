@@ -12,14 +12,17 @@ from fsbench.selectors.search.criterion import CALL, Criterion
 
 
 class CertaintyGain(Criterion):
-    """(U0 - U) / U0. U is the quadratic entropy of each row with its tree neighbours, weighted by their number.
+    """The relative gain in certainty, (U0 - U) / U0.
 
-    U0 is that of all rows. With labels, both are summed over the labels.
+    U is the mean quadratic entropy of the classes in each row's neighbourhood, which is the row and its neighbours in
+    the tree, weighted by the neighbourhood's size. U0 is the quadratic entropy of all the rows. With labels, both are
+    summed over the labels.
     """
 
     def __init__(self, train: Training, generator: np.random.Generator) -> None:
         super().__init__()
-        # Copies of a row would be each other's neighbours, and in a file sorted by class so would tied rows.
+        # Copies of a row are dropped, because they would be each other's neighbours. The rows are shuffled, because
+        # in a file sorted by class, ties in distance would otherwise go to rows of the same class.
         self.rows = generator.permutation(np.unique(train.rows, return_index=True)[1])
         self.train, self.caps, self.Y = train, caps_of(train.levels), train.Y[self.rows].astype(float)
         self.prior = float(self.Y.var(axis=0).sum())

@@ -18,6 +18,7 @@ class LasVegas(SubsetSearch):
     """
 
     patience: Count = 100
+    """The search stops after this many draws in a row that do not improve on the best subset."""
 
     def next_size(self, run: Search, generator: np.random.Generator) -> int:
         return run.size

@@ -21,16 +21,18 @@ from fsbench.kernels.votes import knn_hits, mlknn_scores
 from fsbench.selectors.search.columns import filled_columns
 
 FEW = 2
-"""So many candidates are quicker one at a time than in lanes that are mostly idle."""
+"""Up to this many candidates are scored one at a time, which is quicker than leaving most SIMD lanes idle."""
 
 MOST_VOTES = 2**24
 """Fewer candidates are searched at once if their shared votes would take more cells than this."""
 
 
 class LazyFolds:
-    """Neighbours come as subsets × views × rows × k. kNN needs one view, in which a row looks outside its own fold.
+    """Finds the nearest neighbours for every inner fold at once, in arrays of shape subsets × views × rows × k.
 
-    ML-kNN also needs the neighbours of the rows that it is fitted on, so in view v all rows look outside fold v.
+    A view says which fold each row must not take its neighbours from. kNN needs one view, in which each row looks
+    outside its own fold. ML-kNN also needs the neighbours of the rows that it is fitted on, so it has a view for each
+    fold: in view v, all rows look outside fold v.
     """
 
     def __init__(self, train: Training, judge: KNN | MLkNN, folds: Ints) -> None:
@@ -51,7 +53,11 @@ class LazyFolds:
 
     @classmethod
     def of(cls, train: Training, judge: Classifier, folds: Ints) -> LazyFolds | None:
-        """None for any other classifier, where a fold leaves too few rows, and where a distance could overflow."""
+        """Return the fast validator for this classifier, or None if it does not apply.
+
+        It applies only to unweighted kNN and ML-kNN, and not if a fold leaves too few rows or a distance could
+        overflow.
+        """
         plain = type(judge) is MLkNN or (type(judge) is KNN and judge.weights == "uniform")
         if plain and isinstance(judge, KNN | MLkNN) and judge.n_neighbors < train.n_rows - np.bincount(folds).max():
             return None if (np.abs(train.bounds) > 1e100).any() else cls(judge.under_tie_rule(train), judge, folds)
@@ -75,7 +81,10 @@ class LazyFolds:
         return found
 
     def _search_each_fold(self, X: Matrix, columns: Ints, found: Ballots) -> None:
-        """The classifiers' own search finds the same rows. It keeps them sparse, and is quicker on many features."""
+        """Use the classifiers' own search, which finds the same rows.
+
+        That search keeps sparse data sparse, and is quicker when there are many features.
+        """
         k, sizes, metric = self.judge.n_neighbors, [len(columns)], self.judge.metric
         for fold in range(len(self.sizes)):
             inside, pool = np.flatnonzero(self.folds == fold), np.flatnonzero(self.folds != fold)
@@ -92,7 +101,11 @@ class LazyFolds:
                 found.shared[view, rows[own.tied]] = own.shared[own.tied]
 
     def can_step(self, base: Ints, candidates: Ints, adding: bool) -> Bools:
-        """Subtracting a term leaves rounding errors, which matter if few terms remain or it dwarfs the others."""
+        """Find the candidates for which the distances can be updated, instead of being computed again.
+
+        Adding a feature is always safe. Subtracting its term leaves rounding errors, which matter if few terms remain
+        or if it is far larger than the others.
+        """
         if adding or len(base) <= 8:
             return np.full(len(candidates), adding)
         return self.greatest_terms[candidates] <= 1e4 * np.median(self.greatest_terms[base])
@@ -113,14 +126,14 @@ class LazyFolds:
             yield found
 
     def accuracies(self, found: Ballots) -> Floats:
-        """kNN's mean accuracy over the folds, for each subset."""
+        """Return kNN's mean accuracy over the folds for each subset."""
         hits = np.zeros((len(found.rows), len(self.sizes)), np.int64)
         only_view = map(np.ascontiguousarray, found.at((slice(None), 0)))
         knn_hits(*only_view, self.train.y, self.train.n_classes, self.folds, hits)
         return (hits / self.sizes).mean(axis=1)
 
     def scores(self, found: Ballots) -> Iterator[Floats]:
-        """Subsets × rows × classes or labels, for as many subsets at a time as fit in the processor's cache."""
+        """Yield scores of shape subsets × rows × classes or labels, in batches that fit in the processor's cache."""
         train, k = self.train, self.judge.n_neighbors
         batch = max(1, 2**16 // (train.n_rows * train.n_classes))
         for start in range(0, len(found.rows), batch):

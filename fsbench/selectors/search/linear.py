@@ -16,11 +16,14 @@ from fsbench.selectors.search.columns import centred
 from fsbench.selectors.search.criterion import CALL, Criterion
 
 DEPENDENT = 1e-9
-"""A column adds nothing if the others leave less than this share of its sum of squares."""
+"""A column counts as linearly dependent if the others leave less than this share of its sum of squares unexplained."""
 
 
 def whitener(gram: Floats, squares: Floats) -> Floats:
-    """W with W' gram W = I, and a column for each independent one. `squares` is the scale of the diagonal."""
+    """Return a matrix W such that W' gram W = I, with one column for each linearly independent column of `gram`.
+
+    `squares` gives the scale of the diagonal, against which dependence is judged.
+    """
     unit = np.divide(1, np.sqrt(squares), out=np.zeros(len(squares)), where=squares > 0)
     scaled = gram * unit * unit[:, None]
     if scaled.diagonal().max(initial=0) <= DEPENDENT:
@@ -32,17 +35,20 @@ def whitener(gram: Floats, squares: Floats) -> Floats:
 
 
 class _Residuals:
-    """What the features in `base` leave of every column and of the targets. Adding one is a rank-one update."""
+    """The residuals of every column and of the targets after regression on the features in `base`.
+
+    Adding a feature to `base` is a rank-one update.
+    """
 
     def __init__(self, fit: LeastSquares) -> None:
-        # A cycle would keep a copy of the data until the next collection.
+        # A reference cycle would keep a copy of the data alive until the next garbage collection.
         self.fit = cast(LeastSquares, weakref.proxy(fit))
         self.base = set[int]()
         self.basis, self.explained = np.empty((len(fit.targets), 0)), np.zeros((fit.outputs, fit.outputs))
         self.squares, self.cross = fit.squares.copy(), fit.cross.copy()
 
     def directions(self, positions: Ints) -> tuple[Floats, Floats]:
-        """The unit vectors that some columns add to the basis, and their products with the targets."""
+        """Return the unit vectors that some columns add to the basis, and their products with the targets."""
         Z = self.fit.Z.take(positions)
         along = self.basis.T @ Z
         W = whitener(Z.T @ Z + self.fit.ridge * np.eye(len(positions)) - along.T @ along, self.fit.squares[positions])
@@ -59,7 +65,10 @@ class _Residuals:
 
 
 class LeastSquares(Criterion):
-    """A function of M = T'Z (Z'Z + ridge I)^-1 Z'T: what the centred features Z explain of the centred targets T."""
+    """A criterion that depends on how much of the centred targets T the centred features Z explain.
+
+    A subclass computes J from the matrix M = T'Z (Z'Z + ridge I)^-1 Z'T.
+    """
 
     def __init__(self, train: Training, ridge: float = 0.0) -> None:
         super().__init__()
@@ -74,7 +83,7 @@ class LeastSquares(Criterion):
         raise NotImplementedError
 
     def values(self, explained: Floats, changes: Floats, sign: int) -> Floats:
-        """J of M + sign g g', for each row g of `changes`."""
+        """Return J of M + sign g g' for each row g of `changes`, where M is `explained`."""
         raise NotImplementedError
 
     def _value(self, explained: Floats) -> float:
@@ -98,7 +107,8 @@ class LeastSquares(Criterion):
         if len(positions) <= len(self.targets):
             gains = self._whitener(positions).T @ self.cross[positions]
             return self._value(gains.T @ gains)
-        # With more columns than rows, M = T'K (K + ridge I)^-1 T for K = ZZ'. Without a ridge, scale is free.
+        # With more columns than rows, M = T'K (K + ridge I)^-1 T for K = ZZ'.
+        # Without a ridge, M does not depend on the scale of the columns, so we give each one unit length.
         # A constant column has no scale, and whatever rounding left of it must not count.
         squares = np.ones(len(positions)) if self.ridge else self.squares[positions]
         lengths, vectors = np.linalg.eigh(self.Z.row_gram(positions, np.sqrt(np.where(squares > 0, squares, np.inf))))
@@ -160,7 +170,7 @@ class LeastSquares(Criterion):
 
 
 class MultipleCorrelation(LeastSquares):
-    """R² of the least-squares fit of all the columns of targets, with an intercept; a ridge counts as error."""
+    """The R² of the least-squares fit of all the target columns, with an intercept. A ridge penalty counts as error."""
 
     def scaled(self, targets: Floats) -> Floats:
         return targets / np.linalg.norm(targets)
@@ -197,7 +207,10 @@ class CanonicalCorrelation(_Spectral):
 
 
 def _odds(shares: Floats) -> Floats:
-    """Scatter between the classes over that within them, which is finite even if the classes are points."""
+    """Turn shares of explained variance into ratios of between-class to within-class scatter.
+
+    The shares are capped below 1, so that the ratio is finite even if each class is a single point.
+    """
     shares = np.minimum(np.maximum(shares, 0), 1 - 1e-6)
     return shares / (1 - shares)
 
@@ -245,5 +258,5 @@ class Euclidean(Criterion):
 
 @shared
 def relevance(train: Training) -> Floats:
-    """Each feature's own R² with the targets, without the digits that rounding decides."""
+    """Return each feature's own R² with the targets, rounded so that floating-point error cannot break ties."""
     return MultipleCorrelation(train).added([], np.arange(train.width)).round(12)

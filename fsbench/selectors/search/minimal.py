@@ -23,6 +23,7 @@ class Minimal(SubsetSearch):
 
     criterion: CriterionName = "consistency"
     tolerance: Weight = 0.0
+    """How far a subset's criterion may fall below that of all the features and still be accepted."""
     # With fixed bins, any few noise features give every row a group of its own, and so look consistent.
     binning: Binning = "mdl"
 
@@ -35,14 +36,18 @@ class Minimal(SubsetSearch):
 
 
 def cover(run: Search, bound: float) -> None:
-    """Forward selection up to the bound."""
+    """Add features by forward selection until the criterion reaches the bound."""
     run.keep([], -np.inf)
     while exceeds(bound, run.value) and len(run.chosen) < len(run.pool):
         grow(run, len(run.chosen) + 1)
 
 
 def _cover_pairs(run: Search, J: Consistency) -> None:
-    """Consistency can stay level for hundreds of steps. The pairs left to separate fall at each, and end as well."""
+    """Run `cover` on the share of separated pairs of rows, in place of consistency.
+
+    Consistency can stay level for hundreds of steps, whereas the number of pairs left to separate falls at every step.
+    Once no more pairs can be separated, the subset is as consistent as all the features.
+    """
     pairs = replace(run, J=SeparatedPairs(J.train, J.codes), scores={})
     pairs.J.budget, pairs.J.allowance = None if J.budget is None else int(J.remaining), J.allowance
     try:
@@ -54,7 +59,10 @@ def _cover_pairs(run: Search, J: Consistency) -> None:
 
 
 def irredundant_cover(run: Search, bound: float) -> None:
-    """A quick answer for a complete search to beat: `cover`, less the features that later ones made needless."""
+    """Run `cover`, and then drop the features that later ones made unnecessary.
+
+    This gives a complete search a quick first answer to beat.
+    """
     if isinstance(run.J, Consistency):
         _cover_pairs(run, run.J)
     else:
@@ -65,9 +73,9 @@ def irredundant_cover(run: Search, bound: float) -> None:
 
 
 def descend(run: Search, bound: float, starts: list[Ints]) -> None:
-    """Breadth first from some subsets of one size, remove a feature at a time and stay within the bound.
+    """Search breadth first from some subsets of one size, removing one feature at a time while within the bound.
 
-    A level may hold very many subsets, so each is an integer with a bit for each column.
+    A level may hold very many subsets, so each is stored as an integer with a bit for each column.
     """
     bits = {column: 1 << column for column in run.by_relevance[::-1].tolist()}
     level, pruned = [sum(bits[column] for column in start.tolist()) for start in starts], set[int]()
@@ -152,13 +160,14 @@ class LVF(Minimal):
 
     `draws` is 77 d by default, and `tolerance` loosens the bound. We draw a size uniformly up to that of the best so
     far, since a larger subset cannot win, and then a subset of that size. See `focus` for the binning. A draw costs at
-    most O(n d), so the default number O(n d²).
+    most O(n d), so the default number of draws costs O(n d²).
     """
 
     draws: Count | None = None
+    """How many random subsets to draw. With None, it draws 77 for each feature that varies."""
 
     def draw(self, run: Search, bound: float, share: float = np.inf) -> list[Ints]:
-        """The smallest subsets found within the bound, using up to a share of the budget."""
+        """Return the smallest random subsets that reach the bound, using at most the given share of the budget."""
         generator, found = self.generator(), {run.chosen.tobytes(): run.chosen}
         for _ in range(self.draws or 77 * len(run.pool)):
             if run.J.share_spent >= share:

@@ -15,9 +15,10 @@ from fsbench.selectors.search.sequential import float_to_size, grow
 
 
 def best_completions(run: Search, size: int, floor: float = -np.inf) -> Iterator[tuple[Ints, float]]:
-    """Every subset of a size, the most relevant features first. Of those that differ only in the last, the best.
+    """Go through every subset of a size, starting with those of the most relevant features.
 
-    Those that the criterion can tell in bulk to be below `floor` are charged and passed over.
+    Of the subsets that differ only in their last feature, only the best is yielded, with its value. Subsets that the
+    criterion's `ceilings` show to be below `floor` are skipped, but are still charged to the budget.
     """
     J, columns = run.J, run.by_relevance
     starts = combinations(range(len(columns) - 1), size - 1)
@@ -36,7 +37,7 @@ def best_completions(run: Search, size: int, floor: float = -np.inf) -> Iterator
 
 
 def depth_first(root: Iterator[Iterator]) -> None:
-    """Run a tree of generators, each of which yields its children. It may be deeper than Python can recurse."""
+    """Walk a tree of generators, each of which yields its children. It may be too deep for Python's recursion."""
     path = [root]
     while path:
         if (child := next(path[-1], None)) is None:
@@ -129,7 +130,10 @@ class AdaptiveBranchAndBound(BranchAndBound):
 
 
 def _level_of(bound: float, value: float, whole: float, level: int, d: int) -> int:
-    """Where J should fall to `bound`, on the power curve through `whole` at level 0 and `value` at `level`."""
+    """Predict the level at which J falls to `bound`.
+
+    The prediction follows the power curve through `whole` at level 0 and `value` at `level`.
+    """
     if not 0 < bound < value < whole:
         return 0
     beta = math.log1p(-value / whole) / math.log(level / d)

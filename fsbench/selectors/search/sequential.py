@@ -17,7 +17,7 @@ from fsbench.selectors.search.validation import Validation
 
 
 def grow(run: Search, size: int, wanted: Callable[[int, float], bool] = lambda column, value: True) -> None:
-    """Add the best column until there are `size`, or until it is not `wanted`. The first one always is."""
+    """Add the best column until there are `size`, or until `wanted` refuses it. The first column is always added."""
     candidates = values = None
     try:
         while len(run.chosen) < size:
@@ -33,7 +33,7 @@ def grow(run: Search, size: int, wanted: Callable[[int, float], bool] = lambda c
 
 
 class Walk:
-    """A subset that moves a step at a time, and the best value that it has had at each size."""
+    """A subset that gains or loses one feature at a time, with a record of its best value at each size."""
 
     def __init__(self, run: Search, forward: bool) -> None:
         self.run, self.records = run, dict[int, float]()
@@ -93,7 +93,15 @@ class SFS(SubsetSearch):
     on the data's shape and never on the machine; for models other than kNN, ML-kNN and ridge, about 30,000 subsets
     in a greedy search and 2,000 in any other. If it runs out, the details say so and the runners-up of the last step
     make up the size. A step costs at most O(n² d) with kNN, and O((n + q) d) with multiple correlation.
-    Of sparse data, a step makes dense the features that it starts from, and refuses if they would not fit in memory.
+    With sparse data, a step makes the features already chosen dense, and refuses if they would not fit in memory.
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> selector = fsbench.make_selector("sfs", criterion="mahalanobis", n_features=5)
+    >>> selector.fit_transform(data.X, data.y).shape
+    (208, 5)
     """
 
     returns: ClassVar[Returns] = "ranking"
@@ -112,9 +120,9 @@ class SFS(SubsetSearch):
 class SBS(SubsetSearch):
     """Sequential backward selection: remove the feature without which the `criterion` is best. See `sfs`.
 
-    The last to go ranks first, and a feature's score is J of it with all those ahead of it. It takes d²/2
-    evaluations. If the budget runs out, the features left rank by how much they were missed in the last step. With kNN
-    that is O(n² d²) in all.
+    The feature that stays longest ranks first. A feature's score is the criterion of that feature together with all
+    those ranked ahead of it. If the budget runs out, the features left are ranked by how much their removal cost in
+    the last step. It takes d²/2 evaluations, which with kNN is O(n² d²) in all.
     """
 
     returns: ClassVar[Returns] = "ranking"
@@ -144,7 +152,9 @@ class PlusLMinusR(SubsetSearch):
     effort: ClassVar[float] = GREEDY
 
     plus: Count = 2
+    """How many features each round adds, one at a time. It must differ from `minus`."""
     minus: Count = 1
+    """How many features each round removes, one at a time."""
 
     def check(self) -> None:
         super().check()
@@ -172,6 +182,7 @@ class SFFS(SubsetSearch):
     effort: ClassVar[float] = GREEDY
 
     direction: Literal["forward", "backward"] = "forward"
+    """Whether the search starts with no features and adds them, or starts with all of them and removes them."""
 
     def search(self, run: Search) -> None:
         float_to_size(run, self.direction == "forward")
@@ -191,8 +202,11 @@ class BestFirst(SubsetSearch):
     effort: ClassVar[float] = GREEDY
 
     direction: Literal["forward", "backward", "both"] = "forward"
+    """Whether an expansion adds features, removes them or does both. Only `backward` starts from all the features."""
     patience: Count = 5
+    """The search stops after this many expansions in a row that do not improve on the best subset."""
     min_gain: Weight = 1e-5
+    """A subset must beat the best one by more than this to replace it, unless it is smaller and no worse."""
 
     def search(self, run: Search) -> None:
         subset, ways = ascending([]), {"forward": [True], "backward": [False], "both": [True, False]}[self.direction]
@@ -231,6 +245,7 @@ class MSTHybrid(SubsetSearch):
 
     criterion: CriterionName = "spanning_tree"
     min_gain: Weight = 0.0
+    """The search stops when the best feature to add raises the criterion by no more than this."""
 
     def search(self, run: Search) -> None:
         grow(run, run.size, lambda column, value: exceeds(value, run.value + self.min_gain))

@@ -19,10 +19,11 @@ from fsbench.selectors.search.ridge_folds import RidgeFolds
 
 
 class Validation(Criterion):
-    """The mean over inner folds of each metric, signed so that higher is better. J is the first metric.
+    """Scores a subset by each metric's mean over the inner folds, signed so that higher is better.
 
-    `seed` shuffles the folds, and None leaves the rows in order. The empty subset predicts by frequency, or the mean.
-    For kNN and ML-kNN, missing values are imputed once from all the training rows, not again in each fold.
+    J is the first metric. `seed` shuffles the folds, and None leaves the rows in order. With no features, the
+    prediction comes from the class frequencies, or is the mean of a numeric target. For kNN and ML-kNN, missing values
+    are imputed once from all the training rows, and not again in each fold.
     """
 
     rounding = 0.0  # scikit-learn compares the means exactly, and so lets rounding decide some ties
@@ -58,7 +59,10 @@ class Validation(Criterion):
         return np.mean([[merit(metric, truth, said) for metric in self.metrics] for truth, said in pairs], axis=0)
 
     def _of_scores(self, scores: Floats) -> Floats:
-        """Subsets × metrics. A metric that is a mean over rows is computed for all folds and subsets at once."""
+        """Return the merits, with shape subsets × metrics.
+
+        A metric that is a mean over the rows is computed for all folds and subsets at once.
+        """
         if not self._by_rank:
             decide = self.train.task.decide
             return np.array([self._of_predictions(decide(s[rows]) for rows in self.tested) for s in scores])
