@@ -22,16 +22,20 @@ def _summed(members: list[tuple[Stump, Floats]], q: int, X: Matrix) -> Floats:
 
 
 class Boosting(MarginClassifier):
-    """Each round adds a stump with a vote for each side and label. A subclass weighs the cells and sets the votes."""
+    """Boosts decision stumps. Each round adds a stump, which has a vote for each of its sides and each label.
+
+    A subclass says how each row and label is weighted, and how the votes are set.
+    """
 
     iterations: Count = 100
+    """The number of boosting rounds. Each round adds one decision stump."""
 
     def log_weights(self, outputs: Floats, Y: Ints) -> Floats:
-        """For each row and label, up to a constant."""
+        """Return the logarithm of the weight of each row and label, up to a constant."""
         raise NotImplementedError
 
     def votes(self, have: Floats, lack: Floats, smoothing: float) -> Floats:
-        """From W+ and W-, the weight of each side's rows that have and that lack each label."""
+        """Return the stump's votes, given the weight on each side of the rows that have and that lack each label."""
         raise NotImplementedError
 
     def learn_outputs(self, X: Matrix, Y: Ints) -> Outputs:
@@ -54,10 +58,12 @@ class Boosting(MarginClassifier):
 class AdaBoostMH(Boosting):
     """Real AdaBoost.MH: boosts stumps against Hamming loss, with a weight for each row and label.
 
-    Each of `iterations` rounds takes the stump with the least sum over sides and labels of sqrt(W+ W-), the weights
-    of the rows with and without the label. It votes ln((W+ + e) / (W- + e)) / 2, with e = 1 / (n q), and weights
-    are multiplied by exp(-y * vote). Labels with a positive sum of votes are predicted. A round costs O(q) for each
-    nonzero value. Mulan's class of this name is another algorithm, AdaBoost.M1 on one row for each label.
+    On each side of a stump, let W+ and W- be the total weights of the rows with and without a label. Each of
+    `iterations` rounds takes the stump with the least sum of sqrt(W+ W-) over its sides and the labels. The stump votes
+    ln((W+ + e) / (W- + e)) / 2, with e = 1 / (n q), and each weight is then multiplied by exp(-y * vote). Labels with a
+    positive sum of votes are predicted. A round costs O(q) for each nonzero value.
+
+    Mulan's class of this name is another algorithm: it runs AdaBoost.M1 on one copy of each row for each label.
     """
 
     def log_weights(self, outputs: Floats, Y: Ints) -> Floats:
@@ -71,11 +77,13 @@ class AdaBoostMH(Boosting):
 class AdaBoostMR(Boosting):
     """Discrete AdaBoost.MR: boosts stumps against ranking loss, with a weight for each pair of labels in a row.
 
-    A pair is a relevant label a and an irrelevant b.
-    Each of `iterations` rounds takes the stump h of ±1 with the greatest r = sum of weight * (h_a - h_b) / 2, gives it
-    the say alpha = ln((1 + r + e) / (1 - r + e)) / 2, and multiplies weights by exp(-alpha (h_a - h_b) / 2). We add
-    e = 1 / (n q) to keep a perfect stump's say finite. The label set comes from a threshold learnt as for `rank_svm`.
-    Pairs are never listed, so a round costs O(q) for each nonzero value.
+    A pair consists of a relevant label a and an irrelevant label b. Each of `iterations` rounds takes the stump h, with
+    outputs of ±1, that has the greatest r = sum of weight * (h_a - h_b) / 2. The stump gets the coefficient
+    alpha = ln((1 + r + e) / (1 - r + e)) / 2, and each pair's weight is multiplied by exp(-alpha (h_a - h_b) / 2). We
+    add e = 1 / (n q) to keep the coefficient of a perfect stump finite.
+
+    The predicted labels are those above a threshold, which is learnt as for `rank_svm`. The pairs are never listed, so
+    a round costs O(q) for each nonzero value.
     """
 
     only_ranks: ClassVar[bool] = True

@@ -17,7 +17,7 @@ from fsbench.parameters import Count
 
 @dataclass(frozen=True)
 class Tree:
-    """See `kernels/tree.py` for the layout."""
+    """A fitted decision tree. `kernels/tree.py` describes the layout of its arrays."""
 
     links: Ints
     thresholds: Floats
@@ -35,7 +35,7 @@ class Tree:
 
 
 def _columns(train: Training) -> tuple[tree.Columns, Ints]:
-    """The features, and the order of each one's values. Where most are 0, the tree skips those."""
+    """Return the features and the order of each one's values. If most values are 0, the zeros are left out."""
     X, (n, d) = train.matrix, train.matrix.shape
     if not sparse.issparse(X) and np.count_nonzero(X[:: 1 + n // 64]) > X[:: 1 + n // 64].size / 3:
         starts, everyone = np.arange(d + 1) * n, np.arange(n, dtype=np.uint32)
@@ -52,17 +52,27 @@ def _columns(train: Training) -> tuple[tree.Columns, Ints]:
 class C45(Classifier):
     """C4.5 with gain-ratio splits and pessimistic pruning, equal to Weka's J48.
 
-    A row with a missing value goes down every branch, weighted. Of equally good features the earlier one wins.
-    Each level of the tree costs O(n d), or O(stored values) if the data is sparse.
+    A row with a missing value goes down every branch, weighted. Of equally good features the earlier one wins. Each
+    level of the tree costs O(n d), or O(stored values) if the data is sparse.
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> tree = fsbench.make_classifier("c45").fit(data.X, data.y)
+    >>> tree.predict_proba(data.X).shape
+    (208, 2)
     """
 
     confidence: Annotated[float, Field(gt=0, le=0.5)] = 0.25
+    """The confidence factor of the error estimate that pruning uses. A smaller value prunes more."""
     min_samples_leaf: Count = 2
+    """A split is allowed only if at least two of its branches get this many rows."""
 
     def learn(self, train: Training) -> Tree:
         n = train.n_rows
         rows, weights = np.arange(n), np.ones(n)
-        # Features with very many values would lower the bar for the others, so they do not set it.
+        # Features with very many values are left out of the average gain that a split must reach.
         averaged = train.levels < 0.3 * n
         averaged = (averaged | ~averaged.any()).astype(np.int64)
         columns, ascending = _columns(train)

@@ -38,7 +38,7 @@ def extended(matrix: Matrix, labels: Ints) -> Matrix:
 
 
 def seeing_labels(train: Training, labels: Ints) -> Training:
-    """The same rows with some labels as further, nominal, features."""
+    """Return the same rows with some labels added as nominal features."""
     levels = np.append(train.levels, np.full(labels.shape[1], 2))
     whole = np.append(train.integral, np.ones(labels.shape[1], bool))
     return replace(train, matrix=extended(train.matrix, labels), levels=levels, whole=whole, unlabelled=None)
@@ -53,7 +53,7 @@ def _follow(links: list[Link], test: Matrix) -> Prediction:
 
 
 def _sweep_knn(knn: KNN, order: Ints, train: Training, test: Matrix, sizes: Sequence[int]) -> Iterator[Prediction]:
-    """A whole chain of kNN links, which can extend each other's distances."""
+    """Predict with a whole chain of kNN links at once, so that each link extends the distances of the last."""
     known, labels = simd.blocks(dense(filled(train))), simd.blocks(train.y[:, order].astype(float))
     queries, caps = dense(imputed(test, typical_values(train))), caps_of(train.levels)
     k, votes = int(min(knn.n_neighbors, train.n_rows)), np.empty((len(sizes), len(queries), len(order)))
@@ -66,10 +66,10 @@ def _sweep_knn(knn: KNN, order: Ints, train: Training, test: Matrix, sizes: Sequ
 
 
 class Chained(OverBase):
-    """Links learn from the true earlier labels, and predict from the predicted ones."""
+    """A chain of classifiers. Each learns from the true earlier labels, and predicts from the predicted ones."""
 
     def layout(self, train: Training) -> list[tuple[int, Ints]]:
-        """Each label, in the order of the chain, with the earlier labels that it sees."""
+        """Return each label, in the order of the chain, with the earlier labels that its classifier sees."""
         raise NotImplementedError
 
     def learn_link(self, problem: Training) -> Predictor:
@@ -100,6 +100,7 @@ class ClassifierChain(Chained):
     """
 
     order: Literal["given", "random"] = "given"
+    """Whether the chain takes the labels in the order of the data set, or in a seeded random order."""
 
     def layout(self, train: Training) -> list[tuple[int, Ints]]:
         q = train.n_classes

@@ -21,7 +21,7 @@ from fsbench.parameters import Count, Share
 
 
 def _taught(train: Training, matrix: Matrix, labels: Ints) -> Training:
-    """With more rows. They have no number in the data set, so they get negative ones."""
+    """Return the training rows with more rows added. These are not in the data set, so their numbers are negative."""
     if sparse.issparse(train.matrix):
         stacked = sparse.vstack([train.matrix, sparse.csr_array(matrix)], format="csr")
     else:
@@ -47,21 +47,30 @@ class MeanPosterior:
 class COMN(Classifier):
     """Co-training of two ML-kNN models, which label the unlabelled rows that they are surest of for each other.
 
-    The paper's abstract says no more than that, so the rest is our choice. The models differ in k and in distance.
-    In each of `iterations` rounds each in turn takes, from the rows still unlabelled, a `share` of their original
-    number, and adds them with its predicted labels to the other's training rows. Its confidence in a row is the
-    mean over labels of |posterior - 0.5|. Scores are the mean of the two posteriors, and with no unlabelled rows
-    that is all it does. A round costs O((n + u)² d) for u unlabelled rows.
+    The paper's abstract says no more than that, so the rest is our choice. The two models differ in their number of
+    neighbours and in their distance. In each of `iterations` rounds, each model in turn takes the unlabelled rows that
+    it is most confident of, and adds them with its predicted labels to the other model's training rows. It takes a
+    `share` of the original number of unlabelled rows. Its confidence in a row is the mean over labels of
+    |posterior - 0.5|.
+
+    The scores are the mean of the two models' posteriors. With no unlabelled rows, taking that mean is all the method
+    does. A round costs O((n + u)² d) for u unlabelled rows.
     """
 
     tasks: ClassVar[Tasks] = MULTILABEL
 
     n_neighbors: Count = 10
+    """The number of neighbours of the first ML-kNN model."""
     metric: Distance = "euclidean"
+    """The distance between rows that the first model uses."""
     other_n_neighbors: Count = 12
+    """The number of neighbours of the second ML-kNN model."""
     other_metric: Distance = "manhattan"
+    """The distance between rows that the second model uses."""
     iterations: Annotated[int, Field(ge=0)] = 3
+    """The number of rounds of co-training. With 0, the unlabelled rows are not used."""
     share: Share = 0.05
+    """The share of the original unlabelled rows that each model labels for the other in a round."""
 
     def learn(self, train: Training) -> MeanPosterior:
         pair = (

@@ -15,7 +15,7 @@ from fsbench.estimator.model import Predictor
 from fsbench.parameters import Weight
 
 type Member = tuple[Ints, Ints, Predictor]
-"""Its labels, the sets of them that its classes stand for, and its model."""
+"""A member of the ensemble: its labels, the label sets that its classes stand for, and its model."""
 
 
 def _ballots(members: list[Member], q: int, X: Matrix) -> sparse.csc_array:
@@ -40,6 +40,7 @@ class GLE(OnLabelSubsets):
     """
 
     alpha: Weight = 1.0
+    """The strength of the ridge penalty on the members' weights."""
 
     def learn(self, train: Training) -> Predictor:
         q, learner, members, voted = train.n_classes, self.learner, [], np.zeros(train.n_classes)

@@ -38,7 +38,7 @@ def _search(train: Training, pools: list[Ints], k: int, test: Matrix | None) -> 
 
 
 def _counts(found: Found, Y: Ints, m: int, spread: float) -> Floats:
-    """Each query's neighbours' labels, summed with weights that fall with distance and whose greatest is 1."""
+    """Count the labels of each query's neighbours, with weights that start at 1 and fall with distance."""
     nearest, counts = np.full(m, np.inf), np.zeros((m, Y.shape[1]))
     for numbers, _, gaps in found:
         nearest[numbers] = np.minimum(nearest[numbers], gaps.min(axis=1, initial=np.inf))
@@ -56,18 +56,22 @@ def _margins(train: Training, pools: list[Ints], k: int, spread: float, linear: 
 class IMLLA(Classifier):
     """Counts each label among a row's neighbours, and predicts every label from all the counts by least squares.
 
-    As the paper's abstract has it, the neighbours are the k nearest training rows of each label (`per_label`). Plain
-    counts of those would hardly vary, so we weigh a neighbour by exp(-(D - D0) / s): D is its squared distance, D0
-    the nearest one's, and s the standard deviation of D over the training rows' neighbours. With `overall` they are
-    the k nearest of all rows, unweighted, as in ML-kNN. A row is not its own neighbour. The targets are ±1, the fit
-    has an intercept, and positive outputs are predicted. It costs O(n² d), with `per_label` times the mean number
-    of labels in a row.
+    With the search `per_label`, the neighbours are the k nearest training rows of each label, as the paper's abstract
+    says. Plain counts of those would hardly vary, so we weight a neighbour by exp(-(D - D0) / s). Here D is its squared
+    distance, D0 is that of the nearest neighbour, and s is the standard deviation of D over the training rows'
+    neighbours. With the search `overall`, the neighbours are the k nearest of all rows and are not weighted, as in
+    ML-kNN. A row is never its own neighbour.
+
+    The least-squares fit has an intercept and targets of ±1, and labels with a positive output are predicted. It costs
+    O(n² d). With `per_label`, that is multiplied by the mean number of labels in a row.
     """
 
     tasks: ClassVar[Tasks] = MULTILABEL
 
     n_neighbors: Count = 10
+    """The number of nearest training rows that are found, for each label or overall."""
     search: Literal["per_label", "overall"] = "per_label"
+    """Whether neighbours are sought among the rows of each label in turn, or once among all rows."""
 
     def learn(self, train: Training) -> Predictor:
         train = self.in_fair_order(train)

@@ -36,13 +36,27 @@ class KNN(Lazy):
 
     If more rows lie at the k-th distance than there are places left, they share those places equally, so the order of
     the rows has no say. With `ties: first` or `weka` the earliest take them. Equal votes go to the earlier class.
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> knn = fsbench.make_classifier("knn", n_neighbors=3).fit(data.X, data.y)
+    >>> knn.predict(data.X).shape
+    (208,)
     """
 
     tasks: ClassVar[Tasks] = CLASSIFICATION
 
     n_neighbors: Count = 5
+    """The number of nearest training rows that vote."""
     weights: Literal["uniform", "distance"] = "uniform"
+    """Whether all neighbours count the same, or each counts in proportion to 1 / distance.
+
+    Under `distance`, neighbours at a distance of 0 decide alone.
+    """
     metric: Distance = "euclidean"
+    """The distance between rows. Two values of a nominal feature differ by 0 or 1."""
 
     def sweep(self, train: Training, test: Matrix, sizes: Sequence[int]) -> Iterator[Prediction]:
         train, weighted = self.under_tie_rule(train), self.weights == "distance"

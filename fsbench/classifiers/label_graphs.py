@@ -14,7 +14,7 @@ from fsbench.parameters import Count
 
 
 def _entropy(have: Floats, sizes: Floats) -> Floats:
-    """In nats, summed over rows: a label's entropy within groups, which lie along the first axis."""
+    """Return a label's entropy within groups, in nats and summed over rows. The first axis counts the groups."""
     return (special.entr(have) + special.entr(sizes - have) - special.entr(sizes)).sum(axis=0)
 
 
@@ -53,17 +53,19 @@ class TCC(Chained):
 class BNCC(Chained):
     """A classifier chain in the topological order of a Bayesian network over the labels.
 
-    Each classifier sees the features and all `earlier` labels, or only its `parents`. The paper has its own score
-    and search, which we have not seen. We keep adding the edge that raises BIC most and makes no cycle, up to
-    `max_parents` for a label; of two equal directions, the one into the label of lower entropy. The network costs
-    O(n q² 2^max_parents).
+    Each classifier sees the features and either all `earlier` labels or only its `parents`. The paper has its own score
+    and search, which we have not seen. We keep adding the edge that raises the Bayesian information criterion (BIC)
+    most and makes no cycle, up to `max_parents` for each label. If both directions of an edge are equally good, it
+    points to the label of lower entropy. The network costs O(n q² 2^max_parents).
     """
 
     max_parents: Count = 3
+    """The greatest number of parents that a label may have in the Bayesian network."""
     inputs: Literal["earlier", "parents"] = "earlier"
+    """Whether each label's classifier sees all the labels before it in the chain, or only its parents."""
 
     def network(self, train: Training) -> tuple[Bools, Bools]:
-        """For each label, which are its parents, and which its ancestors or itself."""
+        """Return two masks for each label: one of its parents, and one of its ancestors and itself."""
         Y, n, q = train.y.astype(float), train.n_rows, train.n_classes
         parents, ancestors = np.zeros((q, q), bool), np.eye(q, dtype=bool)
 

@@ -41,16 +41,25 @@ def pair_weights(Y: Ints) -> Floats:
 class MMP(MarginClassifier):
     """The multi-class multi-label perceptron: one perceptron for each label, corrected when a row is ranked wrongly.
 
-    E is the row's pairs of a relevant a and an irrelevant b with o_a <= o_b. Each adds loss * x / |E| to w_a and
-    takes it from w_b. The `loss` is the share of the row's pairs that are in E (`ranking`), |E| (`pairs`) or
-    1 (`is_error`). Rows are shuffled for each pass, and x ends in a constant 1. The label set comes from a
-    threshold learnt as for `rank_svm`. A pass costs O(n q (d + q)).
+    Label l has the weights w_l and the output o_l. For a row x, let E be the pairs of a relevant label a and an
+    irrelevant label b that are in the wrong order, so that o_a <= o_b. Each such pair adds loss * x / |E| to w_a and
+    subtracts it from w_b. The `loss` is the share of the row's pairs that are in E (`ranking`), their number |E|
+    (`pairs`) or 1 (`is_error`).
+
+    The rows are shuffled for each pass, and a constant 1 is appended to x. The predicted labels are those above a
+    threshold, which is learnt as for `rank_svm`. A pass costs O(n q (d + q)).
     """
 
     only_ranks: ClassVar[bool] = True
 
     loss: Literal["ranking", "pairs", "is_error"] = "ranking"
+    """The size of the correction for a row that is ranked wrongly.
+
+    It is the share of the row's pairs of labels that are in the wrong order (`ranking`), their number (`pairs`), or 1
+    (`is_error`).
+    """
     iterations: Count = 1
+    """The number of passes over the training rows."""
 
     def learn_outputs(self, X: Matrix, Y: Ints) -> Outputs:
         rows, weights, rng = _with_ones(X), np.zeros((X.shape[1] + 1, Y.shape[1])), self.generator()
@@ -66,22 +75,28 @@ def _through(first: Affine, second: Affine, X: Matrix) -> Floats:
 
 @classifier("bp_mll", cite="zhang2006bpmll", fidelity="published")
 class BPMLL(MarginClassifier):
-    """A tanh network with one hidden layer, trained on each row's mean of exp(o_b - o_a) over its pairs of a
-    relevant label a and an irrelevant b.
+    """A neural network with one hidden layer, trained to rank each row's relevant labels above its irrelevant ones.
 
-    There are 0.2 d hidden units by default, as published, but we keep at least 8 for small selections. Each of
-    `iterations` passes takes a gradient step for each row, shuffled, that has such a pair, and the step takes the
-    share `decay` off every weight. Weights start uniform within 1 / sqrt(inputs) of 0. Features should be scaled.
-    The label set comes from a threshold learnt as for `rank_svm`. A pass costs O(n h (d + q)) for h hidden units.
-    It refuses data for which its d × h weights would not fit in memory.
+    The units are tanh. With outputs o, a row's loss is the mean of exp(o_b - o_a) over its pairs of a relevant label a
+    and an irrelevant label b. There are 0.2 d hidden units by default, as published, but we keep at least 8 for small
+    selections. The weights start uniformly within 1 / sqrt(inputs) of 0. Each of `iterations` passes shuffles the rows
+    and takes a gradient step for each row that has such a pair. A step also takes the share `decay` off every weight.
+    Features should be scaled.
+
+    The predicted labels are those above a threshold, which is learnt as for `rank_svm`. A pass costs O(n h (d + q)) for
+    h hidden units. It refuses data for which its d × h weights would not fit in memory.
     """
 
     only_ranks: ClassVar[bool] = True
 
     hidden_units: Count | None = None
+    """The number of hidden units. None means a fifth of the number of inputs, and at least 8."""
     learning_rate: Positive = 0.05
+    """The size of each gradient step."""
     decay: Annotated[float, Field(ge=0, lt=1)] = 1e-5
+    """The weight decay, which is the share that each step takes off every weight."""
     iterations: Count = 100
+    """The number of passes over the training rows."""
 
     def learn_outputs(self, X: Matrix, Y: Ints) -> Outputs:
         d, rng = X.shape[1], self.generator()
@@ -99,20 +114,25 @@ class BPMLL(MarginClassifier):
 class RankSVM(MarginClassifier):
     """A linear support vector machine that ranks each row's relevant labels above its irrelevant ones.
 
-    Its outputs o minimise sum_l |w_l|² / 2 + C * sum over rows of the mean of max(0, 1 - o_a + o_b) over the row's
-    pairs of a relevant label a and an irrelevant b.
+    Label l has the weights w_l and the output o_l. A row's loss is the mean of max(0, 1 - o_a + o_b) over its pairs of
+    a relevant label a and an irrelevant label b. The fit minimises sum_l |w_l|² / 2 + C * the sum of the rows' losses.
 
-    The labels above a threshold are predicted. It is a linear function of the row's outputs, fitted by least
-    squares to the cut that is best for each training row. We solve the dual by coordinate descent where the paper
-    has Frank-Wolfe, until the duality gap is under `tolerance` times the objective, and warn if `iterations`
-    passes do not get there. Features should be scaled. A pass costs O(n q (d + q)).
+    The labels above a threshold are predicted. The threshold is a linear function of the row's outputs, fitted by least
+    squares to the cut that is best for each training row.
+
+    We solve the dual problem by coordinate descent, where the paper uses the Frank-Wolfe method. The solver stops when
+    the duality gap is under `tolerance` times the objective, and warns if `iterations` passes do not get there.
+    Features should be scaled. A pass costs O(n q (d + q)).
     """
 
     only_ranks: ClassVar[bool] = True
 
     C: Positive = 1.0
+    """The cost of ranking errors relative to the size of the weights. A smaller value regularises more."""
     tolerance: Positive = 1e-3
+    """The solver stops when the duality gap is below this share of the objective."""
     iterations: Count = 2000
+    """The greatest number of passes over the training rows. It warns if they are not enough."""
 
     def learn_outputs(self, X: Matrix, Y: Ints) -> Outputs:
         rows, upper = np.nonzero(Y)
@@ -120,7 +140,7 @@ class RankSVM(MarginClassifier):
         return self.separate(X, rows[which], upper[which], lower, Y.shape[1])
 
     def separate(self, X: Matrix, row: Ints, upper: Ints, lower: Ints, q: int) -> Affine:
-        """Solve for pairs given, in order of `row`, by their `upper` and `lower` one of q outputs."""
+        """Fit q outputs so that, in each pair's `row`, the `upper` one beats the `lower`. `row` is sorted."""
         (n, d), rng = X.shape, self.generator()
         # The biases are free, so centring changes no output, and it saves most of the passes.
         centre = np.zeros(d) if sparse.issparse(X) else X.mean(axis=0)
@@ -150,10 +170,10 @@ class RankSVM(MarginClassifier):
 
 @classifier("rank_svm_zero", cite="xu2012zero", fidelity="adapted")
 class RankSVMZero(RankSVM):
-    """Rank-SVM with a zero label: a virtual label that each relevant label must beat, and each irrelevant one trail.
+    """Rank-SVM with a virtual zero label, which is ranked below the relevant labels and above the irrelevant ones.
 
-    The labels above it are predicted, so no threshold is fitted. We give it weights that are penalised like any
-    other's, and take the mean hinge loss over a row's q pairs. A pass costs O(n q d).
+    The labels above the zero label are predicted, so no threshold is fitted. We penalise its weights like those of any
+    other label, and take the mean hinge loss over a row's q pairs. A pass costs O(n q d).
     """
 
     only_ranks: ClassVar[bool] = False

@@ -1,4 +1,4 @@
-"""From a real output for each label to scores and a label set, with a learnt threshold where outputs only rank."""
+"""Turns a real output for each label into scores and a set of labels, learning a threshold if one is needed."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +16,7 @@ from fsbench.estimator.affine import Affine
 from fsbench.estimator.model import Predictor, without_features
 
 type Outputs = Callable[[Matrix], Floats]
-"""Rows × labels; higher is likelier."""
+"""Gives a matrix of rows × labels, in which a higher value means a likelier label."""
 
 
 def best_cuts(outputs: Floats, Y: Ints) -> Floats:
@@ -33,7 +33,7 @@ def best_cuts(outputs: Floats, Y: Ints) -> Floats:
 
 
 def least_squares(inputs: Floats, targets: Floats) -> Outputs:
-    """The best linear function, with an intercept."""
+    """Fit a linear function with an intercept by least squares."""
     centre, level = inputs.mean(axis=0), targets.mean(axis=0)
     # A ranker's outputs often sum to 0 but for rounding, which must not be fitted.
     weights = np.linalg.lstsq(inputs - centre, targets - level, rcond=1e-8)[0]

@@ -45,16 +45,20 @@ class LabelTree:
 class MLDT(Classifier):
     """C4.5 for label sets: impurity is the sum of the labels' entropies, and a leaf takes a vote on each label.
 
-    As in C4.5, a feature offers its cut of highest gain, less log2(cuts tried) / rows, and of the features with at
-    least the mean positive gain the one with the best gain ratio wins. Our choices: tests are binary, on imputed and
-    one-hot encoded features; and a subtree becomes a leaf if that does not raise the upper `confidence` limit of its
-    errors, each row and label counting as one case (None: no pruning). A level costs O(q) for each nonzero value.
+    Splits are chosen as in C4.5. Each feature offers its cut of highest gain, and that gain is reduced by log2(cuts
+    tried) / rows. Among the features that reach the mean positive gain, the one with the best gain ratio wins.
+
+    The rest is our choice. Tests are binary, on imputed and one-hot encoded features. A subtree is pruned to a leaf if
+    that does not raise the upper `confidence` limit of its errors, where each row and label counts as one case. Each
+    level of the tree costs O(q) for each nonzero value.
     """
 
     tasks: ClassVar[Tasks] = MULTILABEL
 
     confidence: Annotated[float, Field(gt=0, le=0.5)] | None = 0.25
+    """The confidence factor for pruning. A smaller value prunes more, and None turns pruning off."""
     min_samples_leaf: Count = 2
+    """The least number of training rows on each side of a split."""
 
     def learn(self, train: Training) -> LabelTree:
         encoding, Y = one_hot(train), train.y
@@ -63,7 +67,7 @@ class MLDT(Classifier):
         spare, xlogx = tuple(map(np.empty_like, entries)), special.xlogy(whole, whole) / np.log(2)
         nodes, tests, sizes, counts = [(np.arange(len(Y)), entries)], dict[int, tuple[Stump, int]](), [], []
         first, mixed = np.zeros(len(Y), np.uint8), np.empty(Y.size, np.uint8)
-        for node, (rows, entries) in enumerate(nodes):  # it grows as we go
+        for node, (rows, entries) in enumerate(nodes):  # the loop appends the children to `nodes`
             labels, n = Y[rows], len(rows)
             sizes.append(n)
             counts.append(totals := labels.sum(axis=0, dtype=np.int64))

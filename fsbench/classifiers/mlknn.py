@@ -41,17 +41,30 @@ class MLkNNModel:
 class MLkNN(Lazy):
     """For each label, its posterior probability given how many of the k nearest training rows have it.
 
-    A training row is not its own neighbour, and a label is predicted above 0.5. `smoothing` is added to every count.
-    Equally near rows share their places as in `knn`, and a fraction of a vote counts partly with each of the two whole
-    numbers beside it. With `ties: first` or `weka` the earliest rows take the places.
-    A fit costs O(n² d + n k q), and a predicted row O(n d + k q).
+    A training row is not its own neighbour, and a label is predicted if its probability is above 0.5. `smoothing` is
+    added to every count.
+
+    Equally near rows share the last places, as in `knn`, so the number of votes may be a fraction. It then counts
+    partly as the whole number below it and partly as the one above. With `ties: first` or `weka`, the earliest rows
+    take the places instead. A fit costs O(n² d + n k q), and predicting a row costs O(n d + k q).
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("yeast")
+    >>> mlknn = fsbench.make_classifier("mlknn").fit(data.X[:500], data.y[:500])
+    >>> mlknn.predict(data.X[500:600]).shape
+    (100, 14)
     """
 
     tasks: ClassVar[Tasks] = MULTILABEL
 
     n_neighbors: Count = 10
+    """The number of nearest training rows whose labels are counted."""
     smoothing: Annotated[float, Field(gt=0)] = 1.0
+    """What is added to every count when priors and likelihoods are estimated. 1 is Laplace smoothing."""
     metric: Distance = "euclidean"
+    """The distance between rows. Two values of a nominal feature differ by 0 or 1."""
 
     def learn(self, train: Training) -> MLkNNModel:
         """The training rows are searched once here, not at every prediction."""

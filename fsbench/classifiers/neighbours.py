@@ -28,7 +28,7 @@ def _incomplete(matrix: Matrix) -> bool:
 
 @shared_by_labels
 def _known(train: Training) -> Matrix:
-    """`filled`, without the survey of the columns when nothing is missing."""
+    """Return the rows with missing values imputed. If none is missing, this skips the column statistics."""
     return filled(train) if _incomplete(train.matrix) else train.matrix
 
 

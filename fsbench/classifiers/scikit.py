@@ -1,4 +1,4 @@
-"""Other people's classifiers, scikit-learn's among them."""
+"""Wraps classifiers from scikit-learn and other libraries."""
 
 from functools import partial
 from typing import Any, ClassVar

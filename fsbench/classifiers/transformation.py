@@ -29,6 +29,7 @@ class OverBase(Classifier):
     tasks: ClassVar[Tasks] = MULTILABEL
 
     base: ModelLike = "logistic_regression"
+    """The single-label classifier to build on, as a name, `{name: ..., params: {...}}` or an estimator."""
 
     @property
     def learner(self) -> Classifier:
@@ -41,10 +42,13 @@ class OverBase(Classifier):
 
 
 class Transformation(OverBase):
-    """A subclass implements `transform_problem`."""
+    """Turns a multi-label problem into single-label ones. A subclass implements `transform_problem`."""
 
     def transform_problem(self, train: Training) -> tuple[list[Training], Combine]:
-        """The single-label problems, and how their predictions become labels. If several, each has every row."""
+        """Return the single-label problems, and a function that turns their predictions into labels.
+
+        If there are several problems, each must have every row.
+        """
         raise NotImplementedError
 
     def learn(self, train: Training) -> Predictor:
@@ -68,7 +72,7 @@ def _predict(models: list[Predictor], combine: Combine, test: Matrix) -> Predict
 
 
 def side_by_side(predictions: Sequence[Prediction]) -> Prediction:
-    """From a two-class prediction for each label."""
+    """Join a two-class prediction for each label into one multi-label prediction."""
     labels = np.column_stack([labels for labels, _ in predictions]).astype(np.uint8)
     return Prediction(labels, np.column_stack([scores[:, 1] for _, scores in predictions]))
 
@@ -116,8 +120,11 @@ class PrunedSets(Transformation):
     """
 
     prune: Annotated[int, Field(ge=0)] = 3
+    """Label sets that occur this many times or fewer are pruned, unless fewer than two sets would remain."""
     reinsert: bool = True
+    """Whether a pruned row is put back once for each disjoint frequent subset of its labels."""
     threshold: Share | None = None
+    """Every label that scores at least this is predicted. None predicts the single best label set."""
 
     def transform_problem(self, train: Training) -> tuple[list[Training], Combine]:
         problem, sets = pruned_sets(train, self.prune, self.reinsert)
@@ -142,7 +149,12 @@ class OnLabelSubsets(OverBase):
     """An ensemble with a member for each of some random subsets of the labels."""
 
     subset_size: Count = 3
+    """The number of labels in each member's subset. It is cut to the number of labels there are."""
     n_models: Count | None = None
+    """The number of members, each with a different subset. None means twice the number of labels.
+
+    If there are not that many different subsets, each is used once.
+    """
 
     def label_subsets(self, q: int) -> list[Ints]:
         size, rng = min(self.subset_size, q), self.generator()

@@ -31,7 +31,9 @@ class Voting(Classifier):
     """
 
     members: Annotated[Sequence[ModelLike], Field(min_length=1)] = ("c45", "knn", "naive_bayes")
+    """The classifiers that vote. Each is a name, `{name: ..., params: {...}}` or an estimator."""
     voting: Literal["hard", "soft"] = "hard"
+    """Whether the members' predicted classes are counted (`hard`) or their scores are averaged (`soft`)."""
 
     def parts(self) -> list[Classifier]:
         with under("members"):

@@ -1,4 +1,4 @@
-"""What any selector should beat."""
+"""Baselines that any selector should beat: all features, random features, and ranking by variance."""
 
 from typing import ClassVar
 
@@ -39,16 +39,17 @@ class Random(Scorer):
 
 @selector("variance", cite="baseline", fidelity="verified")
 class Variance(Scorer):
-    """The population variance, highest first or, negated, `lowest_first`.
+    """Ranks features by their population variance, highest first unless `lowest_first` is set.
 
-    For a nominal feature it is half the chance that two rows differ, which is the variance of a 0/1 feature. It costs
-    O(n d).
+    For a nominal feature the variance is half the chance that two rows differ, which is the usual variance if the
+    feature is 0/1. It costs O(n d).
     """
 
     tasks: ClassVar[Tasks] = ANY_TASK
     supervised: ClassVar[bool] = False
 
     lowest_first: bool = False
+    """Whether to prefer the features that vary least. The scores are then the negated variances."""
 
     def score_columns(self, train: Training) -> Floats:
         variance = total_scatter(train) / train.n_rows

@@ -19,21 +19,35 @@ type Pair = Annotated[Sequence[Annotated[int, Field(ge=0)]], Field(min_length=2,
 
 @selector("constraint_score", cite="zhang2008", fidelity="verified")
 class ConstraintScore(Scorer):
-    """With m and c the sums of squared differences over must-link and cannot-link pairs: m / c (variant 1) or
-    m - lam * c (variant 2), negated so that higher is better.
+    """Prefers features that differ little within must-link pairs of rows, and much within cannot-link pairs.
 
-    By default every pair of training rows is a constraint, in closed form. `n_pairs` draws that many at random or,
-    as `{must_link: 5, cannot_link: 5}`, that many of each kind. `must_link` and `cannot_link` give your own, as row
-    numbers from 0; a split uses those with both rows in its training part. Variant 2 depends on the features'
-    scale, and with a small `lam` is nearly a ranking by lowest variance. In variant 1, c = 0 ranks last. It costs O(n
-    d), or O(d) for each pair that is drawn or given.
+    Let m and c be a feature's sums of squared differences over the must-link and the cannot-link pairs. The score is
+    m / c (variant 1) or m - lam * c (variant 2), negated so that higher is better. In variant 1, a feature with c = 0
+    ranks last. Variant 2 depends on the features' scale, and with a small `lam` it is nearly a ranking by lowest
+    variance.
+
+    By default every pair of training rows is a constraint, and the sums are computed in closed form. `n_pairs` draws
+    that many pairs at random or, written as `{must_link: 5, cannot_link: 5}`, that many of each kind. You can give your
+    own pairs as `must_link` and `cannot_link`, in row numbers from 0. A split then uses the pairs that have both rows
+    in its training part. It costs O(n d), or O(d) for each pair that is drawn or given.
     """
 
     variant: Literal[1, 2] = 2
+    """Whether the must-link and cannot-link sums are compared by their ratio (1) or their difference (2)."""
     lam: Weight = 0.1
+    """The weight of the cannot-link sum in variant 2. Variant 1 does not use it."""
     n_pairs: Count | Annotated[dict[Literal["must_link", "cannot_link"], Count], Field(min_length=2)] | None = None
+    """How many pairs of rows to draw at random, in all or as `{must_link: 5, cannot_link: 5}`.
+
+    None uses every pair of training rows, unless you give pairs of your own.
+    """
     must_link: Sequence[Pair] | None = None
+    """Your own pairs of rows that belong together, as row numbers from 0.
+
+    If this and `cannot_link` are both None, the pairs come from the classes.
+    """
     cannot_link: Sequence[Pair] | None = None
+    """Your own pairs of rows that belong apart, as row numbers from 0. None gives no such pairs of your own."""
 
     @property
     def supervised(self) -> bool:  # type: ignore[override]

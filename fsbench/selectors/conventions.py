@@ -95,7 +95,7 @@ def optional_size_parameter(target: Any) -> str | None:
 
 
 def read_estimator(estimator: Any, width: int, form: Form | None) -> Answer:
-    """What a fitted estimator found."""
+    """Read the scores, order or subset from a fitted estimator's attributes."""
     kind = type(estimator).__name__
 
     def first(names: tuple[str, ...]) -> tuple[str | None, Any, Reader]:

@@ -34,9 +34,18 @@ def _scores(train: Training) -> Floats:
 
 @selector("info_gain", cite="quinlan1993", fidelity="verified")
 class InfoGain(Scorer):
-    """I(f;y) in bits, after MDL discretisation. Missing values are spread over the known ones.
+    """Information gain: the mutual information I(f;y) of a feature and the class, in bits.
 
-    A numeric target is first cut into three classes of equal frequency.
+    Numeric features are first discretised by Fayyad and Irani's minimum description length (MDL) rule. Missing values
+    are spread over the known ones. A numeric target is first cut into three classes of equal frequency.
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> selector = fsbench.make_selector("info_gain", n_features=10).fit(data.X, data.y)
+    >>> selector.transform(data.X).shape
+    (208, 10)
     """
 
     tasks: ClassVar[Tasks] = ONE_TARGET
@@ -47,7 +56,7 @@ class InfoGain(Scorer):
 
 @selector("gain_ratio", cite="quinlan1993", fidelity="verified")
 class GainRatio(Scorer):
-    """I(f;y) / H(f), after MDL discretisation.
+    """Information gain divided by the feature's entropy, I(f;y) / H(f), after MDL discretisation.
 
     A numeric target is first cut into three classes of equal frequency.
     """
@@ -60,7 +69,7 @@ class GainRatio(Scorer):
 
 @selector("symmetrical_uncertainty", cite="hall1999", fidelity="verified")
 class SymmetricalUncertainty(Scorer):
-    """2 I(f;y) / (H(f) + H(y)), after MDL discretisation.
+    """Information gain scaled to lie from 0 to 1, 2 I(f;y) / (H(f) + H(y)), after MDL discretisation.
 
     A numeric target is first cut into three classes of equal frequency.
     """

@@ -43,7 +43,9 @@ class TreeImportance(Scorer):
     tasks: ClassVar[Tasks] = SUPERVISED
 
     forest: Literal["random_forest", "extra_trees"] = "random_forest"
+    """Which of scikit-learn's two kinds of forest is fitted."""
     n_trees: Count = 100
+    """The number of trees in the forest."""
 
     def estimator(self, task: Task) -> Any:
         from sklearn import ensemble
@@ -70,20 +72,36 @@ class TreeImportance(Scorer):
 class RFE(Scorer):
     """Recursive feature elimination: fit `classifier`, drop the features with the least squared weights, and repeat.
 
-    Any scikit-learn classifier with `coef_` or `feature_importances_` serves. `step` is the number dropped each time,
-    or a fraction of those left. Elimination runs to the last feature, so one fit serves every size, and a feature
-    scores the number dropped before it. The default step takes about 10 ln(d) fits, together as dear as 10 on all
-    features; a step of 1 takes d. On dense data with up to 600 rows or features, the default SVM is solved exactly,
+    Any scikit-learn classifier with `coef_` or `feature_importances_` can be used. The default is `linear_svm` for
+    classes and `ridge` for a numeric target. In regression `classifier` names a regressor, which is fitted to the
+    standardised target.
+
+    `step` is the number of features dropped each time, or a fraction of those left. Elimination runs to the last
+    feature, so one ranking serves every size. A feature's score is the number of features dropped before it.
+
+    The default step takes about 10 ln(d) fits, which together cost as much as 10 fits on all features. A step of 1
+    takes d fits. On dense data with up to 600 rows or up to 600 features, the default SVM is solved exactly, starting
     each time from the last solution.
 
-    The default is `linear_svm` for classes and `ridge` for a numeric target. In regression `classifier` names a
-    regressor, which is fitted to the standardised target.
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> selector = fsbench.make_selector("rfe", n_features=10, step=5).fit(data.X, data.y)
+    >>> selector.transform(data.X).shape
+    (208, 10)
     """
 
     tasks: ClassVar[Tasks] = ONE_TARGET
 
     classifier: ModelLike | None = None
+    """The model whose `coef_` or `feature_importances_` weighs the features.
+
+    Give a name, `{name: ..., params: {...}}` or an estimator. None means `linear_svm` for classes and `ridge` for a
+    numeric target.
+    """
     step: Size = 0.1
+    """How many features are dropped after each fit, as a count or as a fraction of those that are left."""
 
     def parts(self) -> list[Model]:
         model = model_of_any_kind(self.classifier if self.classifier is not None else "linear_svm")
@@ -116,7 +134,7 @@ class RFE(Scorer):
         return scores
 
     def _weigher(self, train: Training) -> Callable[[Ints], Floats]:
-        """From the features that are left to their weights."""
+        """Return a function that fits the model on the features that are left, and gives their weights."""
         if train.task in REGRESSION:
             return partial(_fitted_weights, self._model(train.task), replace(train, y=_model_target(train)))
         X = encoded(train)

@@ -37,7 +37,7 @@ def distances(features: Correlations, measure: Measure) -> Iterator[Floats]:
 
 
 def _first_round(features: Correlations, measure: Measure, k: int) -> tuple[Ints, float]:
-    """The survivors, and the radius of the cluster that went."""
+    """Return the features that survive the first round, and the radius of the cluster that it discards."""
     radius, nearest = np.inf, np.empty(0)
     for block in distances(features, measure):
         # Counting is far quicker than selecting, and few rows can beat the best so far.
@@ -66,17 +66,19 @@ def _later_rounds(features: Correlations, measure: Measure, k: int, radius: floa
 
 @selector("knnc", cite="mitra2002", fidelity="verified")
 class KNNC(Selector):
-    """Repeatedly keep the feature whose k-th nearest feature is closest, and discard those k.
+    """Repeatedly keeps the feature whose k-th nearest feature is closest, and discards those k neighbours.
 
-    The distance from a to b is the `measure`: `compression`, the maximal information compression index, which is
-    the smaller eigenvalue of their covariance matrix; `regression`, var(b) (1 - r²), the error of predicting b
-    from a; or `correlation`, 1 - |r|. Only the last does not depend on scale.
+    The `measure` sets the distance from feature a to feature b. `compression` is the maximal information compression
+    index, which is the smaller eigenvalue of their covariance matrix. `regression` is var(b) (1 - r²), the error of
+    predicting b from a. `correlation` is 1 - |r|, and is the only one that does not depend on scale.
 
-    k falls until the radius is no larger than the last one, and the search stops at 0, as in Mitra's code; so at
-    least k features go. `k` is a count or a fraction of the features. Constant features are discarded first. There
-    are no scores; survivors far from the other survivors come first. It costs O(n d²), and stores only the
-    distances within the first radius. Those can be a good part of d × d, and it refuses data for which they would not
-    fit in memory.
+    A round's radius is the distance from the kept feature to its k-th nearest. In each round, k is lowered until the
+    radius is no larger than the last one. The search stops when k reaches 0, as in Mitra's code. At least `k` features
+    are therefore discarded, where `k` is a count or a fraction of the features. Constant features are discarded first.
+    There are no scores, and the features that are farthest from the other kept ones come first.
+
+    It costs O(n d²), and stores only the distances within the first radius. Those can be a good part of all d × d, and
+    it refuses data for which they would not fit in memory.
     """
 
     tasks: ClassVar[Tasks] = ANY_TASK
@@ -84,7 +86,12 @@ class KNNC(Selector):
     supervised: ClassVar[bool] = False
 
     k: Size = 0.5
+    """How many neighbouring features the first round discards, as a count or as a fraction of the features.
+
+    Later rounds discard no more than that each.
+    """
     measure: Measure = "compression"
+    """The distance between two features. Only `correlation` does not depend on their scales."""
 
     def check_data(self, data: Training) -> None:
         super().check_data(data)

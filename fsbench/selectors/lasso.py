@@ -55,7 +55,7 @@ class _Standardised:
         return self._correlations(columns) if self.whole is None else self.whole[np.ix_(columns, columns)]
 
     def covariances(self, targets: Floats) -> Floats:
-        """With each column, of one target or of each row of several."""
+        """Return the covariance of each column with one target, or with each row of a matrix of targets."""
         return (targets - targets.mean(axis=-1, keepdims=True)) @ self.X * (self.factor / self.n)
 
     def explained(self, weights: Floats) -> Floats:
@@ -69,7 +69,10 @@ class _Standardised:
 
 
 def _leap(gram: Floats, slopes: Floats, weights: Floats, alpha: float) -> None:
-    """Newton's step on the non-zero weights, where coordinate descent would creep. One that changes sign stops at 0."""
+    """Take a Newton step on the non-zero weights, where coordinate descent would be slow.
+
+    A weight that would change its sign stops at 0.
+    """
     used = np.flatnonzero(weights)
     rows, now = gram[used], weights[used]
     inner, signs = rows[:, used], np.sign(now)
@@ -85,10 +88,11 @@ def _leap(gram: Floats, slopes: Floats, weights: Floats, alpha: float) -> None:
 
 
 def _solve(Z: _Standardised, start: Floats, alpha: float, sweeps: int) -> tuple[Floats, Floats, bool]:
-    """The weights, each column's covariance with the residual, and whether `sweeps` sufficed.
+    """Return the weights, each column's covariance with the residual, and whether `sweeps` were enough.
 
-    A round solves for the non-zero weights and the columns that most want to join them, the more exactly the less
-    is left to gain. `start` holds the columns' covariances with the target.
+    Each round solves the problem on the columns with non-zero weights and those that are closest to getting one. The
+    nearer the solution is to the optimum, the more exactly a round solves. `start` holds the columns' covariances with
+    the target.
     """
     weights, slopes, tolerance = np.zeros(len(start)), start, 1e-6 * alpha
     while True:
@@ -110,24 +114,38 @@ def _solve(Z: _Standardised, start: Floats, alpha: float, sweeps: int) -> tuple[
 
 @selector("lasso", cite="tibshirani1996", fidelity="verified")
 class Lasso(Selector):
-    """The size of a feature's weight in min |y - Xw|^2 / 2n + alpha |w|_1, on standardised features.
+    """Ranks features by the size of their weights in a lasso regression on standardised features.
 
-    y is the 0/1 indicator of each class or label in turn (one for two classes), and the absolute weights are added up.
-    Without an `alpha`, each takes `alpha_ratio` times the least one that would leave it no weight at all.
-    Features with no weight follow by how near they are to having one: they score |covariance with the residual| /
-    alpha - 1, between -1 and 0, so a `threshold` just above 0 keeps the lasso's own choice. A nominal feature scores
-    as its best value. With s non-zero weights, each target costs a few rounds of O(n d + n s^2), and at most
-    `iterations` sweeps of O(s^2), in O(s^2) memory. Copies of a feature may share its weight in any proportion.
+    The weights w minimise |y - Xw|^2 / 2n + alpha |w|_1. Here y is the 0/1 indicator of each class or label in turn,
+    and a feature's absolute weights are added up. Two classes need only one regression. Without an `alpha`, each
+    regression takes `alpha_ratio` times the least penalty that would make all its weights 0. In regression y is the
+    target, standardised, so that neither `alpha` nor the scores depend on its units.
 
-    In regression y is the target, standardised, so that neither `alpha` nor the scores depend on its units.
+    Features with no weight come next, ordered by how near they are to having one. They score |covariance with the
+    residual| / alpha - 1, which lies between -1 and 0, so a `threshold` just above 0 keeps the lasso's own choice. A
+    nominal feature gets the score of its best value. Copies of a feature may share its weight in any proportion.
+
+    With s non-zero weights, each target costs a few rounds of O(n d + n s^2) and at most `iterations` sweeps of O(s^2),
+    in O(s^2) memory.
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> selector = fsbench.make_selector("lasso", n_features=10).fit(data.X, data.y)
+    >>> selector.transform(data.X).shape
+    (208, 10)
     """
 
     tasks: ClassVar[Tasks] = SUPERVISED
     scores_all: ClassVar[bool] = True
 
     alpha: Annotated[Real, Field(gt=0)] | None = None
+    """The strength of the l1 penalty. None sets it from `alpha_ratio`, separately for each class or label."""
     alpha_ratio: Share = 0.1
+    """If `alpha` is None, the penalty is this share of the least penalty that makes every weight 0."""
     iterations: Count = 10_000
+    """The greatest number of sweeps of coordinate descent for each class or label."""
 
     def pick(self, train: Training, size: int) -> Selection:
         targets = varied_targets(train)

@@ -27,7 +27,9 @@ class OneR(Scorer):
     discrete_targets: ClassVar[bool] = True
 
     folds: Annotated[int, Field(ge=2)] = 10
+    """The number of folds of the cross-validation that measures each rule's accuracy."""
     min_bucket: Count = 6
+    """An interval of a numeric feature is closed only once its majority class has this many rows."""
 
     def score_columns(self, train: Training) -> Floats:
         folds, errors = self._folds(train), []

@@ -24,12 +24,20 @@ class AnovaF(Scorer):
     """The F statistic: scatter between the classes' means over scatter within classes. It ranks as the Fisher score.
 
     F = (N - k) / (k - 1) * sum_c n_c (mean_c - mean)^2 / sum_c sum_{i in c} (x_i - mean_c)^2, for N rows in k classes.
-    The Fisher score lacks only the first factor, so `fisher_score` is another name for this, and its scores are F.
-    With labels it is Kong's multi-label F-statistic (`mf_statistic`): a row counts once in each of its labels.
-    A constant feature scores 0, and one that is constant within each class infinity. It costs O(N d).
+    The Fisher score lacks only the first factor, so `fisher_score` is another name for this, and its scores are F. With
+    labels it is Kong's multi-label F-statistic (`mf_statistic`): a row counts once in each of its labels. A constant
+    feature scores 0, and one that is constant within each class infinity. It costs O(N d).
 
     With a numeric target it is the F-test of regression, (N - 2) r^2 / (1 - r^2) for the Pearson correlation r, as in
     scikit-learn's `f_regression`. A nominal feature then gets the F of the target's means among the feature's values.
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> selector = fsbench.make_selector("anova_f", n_features=10).fit(data.X, data.y)
+    >>> selector.transform(data.X).shape
+    (208, 10)
     """
 
     tasks: ClassVar[Tasks] = SUPERVISED
@@ -71,10 +79,12 @@ def _nearest(train: Training, k: int) -> tuple[Ints, Floats]:
 class LaplacianScore(Scorer):
     """How little a feature changes between neighbouring rows, relative to its variance. It uses no targets.
 
-    Two rows are linked if either is among the other's `n_neighbors` nearest, with the weight
-    w = exp(-distance^2 / `heat`). The score is the sum over links of w (x_i - x_j)^2, over the sum of squares with
-    each row weighted by its links, negated so that higher is better. It lies between -2 and 0, and a constant feature
-    gets -2. By default `heat` is the mean squared length of the links, which suits any scale. It costs O(n^2 d).
+    Two rows are linked if either is among the other's `n_neighbors` nearest, and the link has the weight
+    w = exp(-distance^2 / `heat`). By default `heat` is the mean squared length of the links, which suits any scale.
+
+    The score is a ratio, negated so that higher is better. Its numerator is the sum over links of w (x_i - x_j)^2. Its
+    denominator is the feature's sum of squares around its mean, with each row weighted by its links. The score lies
+    between -2 and 0, and a constant feature gets -2. It costs O(n^2 d).
     """
 
     tasks: ClassVar[Tasks] = ANY_TASK
@@ -82,7 +92,9 @@ class LaplacianScore(Scorer):
     reads_row_order: ClassVar[bool] = True
 
     n_neighbors: Count = 5
+    """The number of nearest rows that each row is linked to."""
     heat: Annotated[Real, Field(gt=0)] | None = None
+    """The width of the heat kernel that weights the links. None means the links' mean squared length."""
 
     def score_columns(self, train: Training) -> Floats:
         n, worst = train.n_rows, np.full(train.width, 2.0)

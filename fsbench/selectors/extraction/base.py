@@ -1,4 +1,4 @@
-"""What every extraction method is: a mapping learnt from the training rows as plain numbers."""
+"""The base class of the extraction methods, which learn a mapping from the numerically encoded training rows."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,7 +22,7 @@ _NOISE = 1e-12
 
 class Mapping(NamedTuple):
     steps: list[Callable[[Any], Floats]]
-    """Applied in turn. They must pickle."""
+    """The functions that are applied in turn. They must be picklable."""
     width: int
     """How many features the last one makes."""
     converged: bool = True
@@ -48,14 +48,14 @@ class Extractor(Selector):
     returns: ClassVar[Returns] = "projection"
     supervised: ClassVar[bool] = False
     prefixes: ClassVar[bool] = False
-    """Whether fewer features are the first of more."""
+    """Whether asking for fewer features gives the first features of a larger request."""
 
     @property
     def nested(self) -> bool:
         return self.prefixes
 
     def learn(self, X: Matrix, train: Training, size: int) -> Mapping:
-        """X is imputed and one-hot encoded, varies, and is centred unless it is sparse."""
+        """Learn the mapping. X is imputed and one-hot encoded, is not constant, and is centred unless it is sparse."""
         raise NotImplementedError
 
     def pick(self, train: Training, size: int) -> Selection:

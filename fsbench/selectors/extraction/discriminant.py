@@ -38,14 +38,18 @@ class Discriminant(Extractor):
 
 @selector("lda", cite="fisher1936", fidelity="verified")
 class LDA(Discriminant):
-    """New features: the directions with the most scatter between classes for the scatter within, by scikit-learn.
+    """New features: the directions with the highest ratio of scatter between classes to scatter within them.
 
-    There are at most one fewer than the classes. Data with more features than `components` is first cut to that many
-    principal components; by default half the rows, up to 500, since the scatter within classes is singular on wide
-    data. It costs O(n d min(n, d)).
+    They come from scikit-learn, and there are at most one fewer than the classes. The scatter within classes is
+    singular on wide data, so data with more features than `components` is first reduced to that many principal
+    components. By default that is half the number of rows, up to 500. It costs O(n d min(n, d)).
     """
 
     components: Count | None = None
+    """Data with more features than this is first reduced to this many principal components.
+
+    None means half the number of rows, up to 500.
+    """
 
     def learn(self, X: Matrix, train: Training, size: int) -> Mapping:
         limit = self.components or min(max(train.n_rows // 2, 1), 500)
@@ -67,8 +71,11 @@ class KDA(Discriminant):
     """
 
     gamma: Annotated[Real, Field(gt=0)] | None = None
+    """The coefficient of the kernel exp(-gamma distance^2). None means 1 over the features' total variance."""
     shrinkage: Share = 0.5
+    """How far the scatter matrices are moved towards a multiple of the identity, where 1 is all the way."""
     landmarks: Annotated[int, Field(ge=2)] = 500
+    """The number of random training rows that span the kernel's space. If they are all rows, it is exact."""
 
     def learn(self, X: Matrix, train: Training, size: int) -> Mapping:
         from sklearn.kernel_approximation import Nystroem

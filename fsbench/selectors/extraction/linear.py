@@ -36,6 +36,7 @@ class ICA(Extractor):
     """
 
     iterations: Count = 200
+    """The greatest number of FastICA iterations."""
 
     def learn(self, X: Matrix, train: Training, size: int) -> Mapping:
         from sklearn.decomposition import FastICA
@@ -50,17 +51,24 @@ class ICA(Extractor):
 class ProjectionPursuit(Extractor):
     """New features: one uncorrelated direction after another, each with the greatest absolute excess kurtosis.
 
-    The survey names no index, so we chose this one; it is drawn to outliers as much as to clusters. The search runs
-    on the whitened leading principal `components`, which also limits the number of features. By default they are a
-    tenth of the rows, from 3 to 100, since with many more a direction can single out any one row. Each direction is
-    the best that a fixed-point iteration meets from `starts` random ones, at O(n `components` `starts`) a step.
+    The survey names no projection index, so we chose kurtosis. It is drawn to outliers as much as to clusters. The
+    search runs on the leading principal `components`, whitened, so it gives no more features than that. By default
+    their number is a tenth of the number of rows, from 3 to 100, because with many more a direction could single out
+    any one row. Each direction is the best that a fixed-point iteration finds from `starts` random directions. A step
+    costs O(n `components` `starts`).
     """
 
     prefixes: ClassVar[bool] = True
 
     components: Count | None = None
+    """The number of leading principal components among which directions are sought.
+
+    None means a tenth of the number of rows, but from 3 to 100.
+    """
     starts: Count = 8
+    """The number of random starting points in the search for each direction."""
     iterations: Count = 100
+    """The greatest number of fixed-point steps for each direction."""
 
     def learn(self, X: Matrix, train: Training, size: int) -> Mapping:
         whiten = principal_components(X, self.components or int(np.clip(train.n_rows // 10, 3, 100)), whiten=True)

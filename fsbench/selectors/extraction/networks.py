@@ -35,9 +35,13 @@ class SOM(Extractor):
     """
 
     dimensions: Count = 2
+    """The greatest number of axes of the grid, and so of new features."""
     units: Count | None = None
+    """The approximate number of units in the map. None means 5 times the square root of the number of rows."""
     iterations: Count = 20
+    """The number of batch updates of the map."""
     components: Count = 100
+    """The map is trained on at most this many leading principal components."""
 
     def learn(self, X: Matrix, train: Training, size: int) -> Mapping:
         reduce = principal_components(X, self.components)
@@ -68,8 +72,14 @@ class Autoencoder(Extractor):
     """
 
     hidden: Count | None = None
+    """The number of units in the layers before and after the bottleneck.
+
+    None means twice the size of the bottleneck, and at least 16.
+    """
     iterations: Count = 100
+    """The greatest number of L-BFGS steps in training."""
     components: Count = 100
+    """The number of leading principal components that are the input. It is raised to the size asked for."""
 
     def learn(self, X: Matrix, train: Training, size: int) -> Mapping:
         from sklearn.neural_network import MLPRegressor

@@ -44,16 +44,23 @@ def _stress(flat: Floats, distances: Floats) -> tuple[float, Floats]:
 
 @selector("sammon", cite="sammon1969", fidelity="adapted")
 class Sammon(Extractor):
-    """New features: positions whose distances d keep the rows' own, D, by minimising the sum of (D - d)^2 / D.
+    """New features: positions for the rows that preserve the distances between them, by Sammon's mapping.
 
-    Up to m random `landmarks` among the training rows are mapped together, by L-BFGS from their principal components.
-    Sammon gave no rule for new rows. Ours: with the landmarks fixed, a row starts at its nearest one and moves to
-    minimise its own terms of that sum, so no test row affects another. A copy of a landmark gets its position.
-    For k features an iteration costs O(m^2 k), and placing a row O(m d) and up to 100 steps of O(m k).
+    With D the distance between two rows and d that between their positions, it minimises the sum of (D - d)^2 / D. Up
+    to m random `landmarks` among the training rows are mapped together, by L-BFGS starting from their principal
+    components.
+
+    Sammon gave no rule for new rows, so this one is ours. The landmarks stay fixed, and a row starts at its nearest
+    landmark and moves to minimise its own terms of the sum. No test row therefore affects another. A copy of a landmark
+    gets the landmark's position.
+
+    For k features an iteration costs O(m^2 k). Placing a row costs O(m d), and up to 100 steps of O(m k).
     """
 
     landmarks: Annotated[int, Field(ge=2)] = 500
+    """The greatest number of training rows that are mapped together. Other rows are placed relative to them."""
     iterations: Count = 300
+    """The greatest number of L-BFGS steps that map the landmarks."""
 
     def learn(self, X: Matrix, train: Training, size: int) -> Mapping:
         spread = float(np.sqrt(column_moments(X)[1].sum() / train.n_rows))

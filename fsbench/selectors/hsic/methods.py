@@ -27,8 +27,11 @@ class Kernelised(Selector):
     tasks: ClassVar[Tasks] = CLASSIFICATION
 
     kernel: Kernel = "gaussian"
+    """The kernel that measures how similar two rows are in their standardised features."""
     estimator: Estimator = "unbiased"
+    """Which estimator of HSIC is used. With fewer than four rows it is always the biased one."""
     max_rows: MaxRows = 1000
+    """With more rows than this, the kernel matrices are built on a seeded sample. None uses every row."""
 
     def dependence(self, train: Training) -> Dependence:
         return Dependence(sample_rows(train, self.max_rows, self.generator("rows")), self.kernel)
@@ -38,6 +41,10 @@ class AllLabels(Kernelised):
     tasks: ClassVar[Tasks] = SUPERVISED
 
     label_kernel: LabelKernel | None = None
+    """The kernel that measures how similar two rows are in their targets.
+
+    None means `linear` for classes and labels, and `gaussian` for a numeric target.
+    """
 
     def target_kernel(self, train: Training) -> LabelKernel:
         return self.label_kernel or ("gaussian" if train.task in REGRESSION else "linear")
@@ -51,26 +58,30 @@ class OfSubsets(AllLabels):
     """With a linear kernel HSIC is a sum over features, so any search would return the ranking `hsic`."""
 
     kernel: Literal["gaussian", "laplacian"] = "gaussian"
+    """The kernel on the standardised features. It cannot be linear, which would give the ranking of `hsic`."""
 
 
 @selector("hsic", cite="gretton2005", fidelity="published")
 class HSIC(AllLabels, Scorer):
     """The Hilbert-Schmidt independence criterion between each feature and the targets.
 
-    With K the features' kernel, L the labels' and C the centring matrix, the `biased` estimator is
-    tr(KCLC) / (n - 1)². The `unbiased` one (Song et al. 2012) zeroes both diagonals and is
-    [tr(KL) + (1'K1)(1'L1) / ((n - 1)(n - 2)) - 2 * 1'KL1 / (n - 2)] / (n(n - 3)). It can be negative, and below four
-    rows the biased one is used.
+    Let K be the kernel matrix of the features, L that of the labels, and C the centring matrix. The `biased` estimator
+    is tr(KCLC) / (n - 1)². The `unbiased` one (Song et al. 2012) sets both diagonals to 0, and is
+    [tr(KL) + (1'K1)(1'L1) / ((n - 1)(n - 2)) - 2 * 1'KL1 / (n - 2)] / (n(n - 3)). It can be negative, and with fewer
+    than four rows the biased one is used instead.
 
-    On a set S of standardised features, `kernel` is `gaussian`, exp(-|x - x'|² / 2|S|), `laplacian`,
-    exp(-|x - x'|₁ / |S|), or `linear`. Missing values are imputed, and the values of a nominal feature are equally far
-    apart. `label_kernel` is `linear`, the number of labels that two rows share; `delta`, 1 for equal sets of labels;
-    or `gaussian`, exp(-h / mean h) for the number h of labels in which they differ. The default is `linear` for
-    classes and labels. A numeric target is standardised, and its default is `gaussian`, exp(-(y - y')² / 2).
+    On a set S of standardised features, the `kernel` `gaussian` is exp(-|x - x'|² / 2|S|), `laplacian` is
+    exp(-|x - x'|₁ / |S|), and `linear` is the inner product. Missing values are imputed, and the values of a nominal
+    feature are all equally far apart.
 
-    Two linear kernels cost O(n d q) and use every row. The others cost O(n² (d + q)), less for sparse features, on a
-    seeded sample of `max_rows` rows; set it to null for all of them. They hold n × n matrices of that sample, and
-    refuse one for which these would not fit in memory.
+    The `label_kernel` `linear` is the number of labels that two rows share, and is the default for classes and labels.
+    `delta` is 1 for equal sets of labels and otherwise 0. `gaussian` is exp(-h / mean h), where h is the number of
+    labels in which two rows differ. A numeric target is standardised, and its default is `gaussian`,
+    exp(-(y - y')² / 2).
+
+    If both kernels are linear, it costs O(n d q) and uses every row. Otherwise it costs O(n² (d + q)), or less for
+    sparse features, on a seeded sample of `max_rows` rows. Set that to null to use all rows. These kernels need
+    n × n matrices for the sample, and it refuses a sample for which they would not fit in memory.
     """
 
     def score_columns(self, train: Training) -> Floats:
@@ -82,6 +93,7 @@ class HSIC(AllLabels, Scorer):
 
 class Stepwise(OfSubsets):
     step: Annotated[float, Field(ge=0, le=1)] = 0.1
+    """How many features a round adds or drops, as a share of those in the current set, and at least one."""
 
     def best_first(self, columns: Ints, scores: Floats) -> Ints:
         """Columns that are given in the order of ties keep it where their scores differ only by rounding."""

@@ -21,7 +21,7 @@ SHORTLIST = 64
 
 
 class Conditional:
-    """I(f;y|M) in nats."""
+    """Computes I(f;y|M) in nats: the information that a feature has on the class, given a set of features M."""
 
     def __init__(self, train: Training, method: Binned) -> None:
         train = method.with_counted_target(train)
@@ -44,9 +44,11 @@ class Conditional:
 class MIFSFS(Binned, Forward):
     """Adds the feature that raises the joint information I(S,f;y) most, until none raises it.
 
-    The survey says only that the information is that of the whole subset; the stopping rule is ours. A score is
-    the gain I(f;y|S), so `threshold` stops sooner. The cells of S soon hold one row each, so subsets are small,
-    and exactly balanced XOR stops it after one feature. Each pick costs O(n d).
+    S is the set of selected features. The survey says only that the information is that of the whole subset, so the
+    stopping rule is ours. A feature's score is its gain I(f;y|S), so a `threshold` stops the search sooner.
+
+    Each combination of the values of S soon holds only one row, so the subsets are small. On exactly balanced XOR data
+    it stops after one feature. Each pick costs O(n d).
     """
 
     tasks: ClassVar[Tasks] = ONE_TARGET
@@ -73,6 +75,7 @@ class MarkovBlanket(Binned):
     tasks: ClassVar[Tasks] = ONE_TARGET
 
     k: Annotated[int, Field(ge=0)] = 1
+    """The number of features in each feature's blanket. With 0, features are ranked by I(f;y) alone."""
 
     def _shortlist(self, train: Training, feature: int, others: Ints) -> Ints:
         info = self.tables(train)

@@ -1,4 +1,8 @@
-"""The classic criteria. With several labels, whatever involves the class is summed over the labels."""
+"""The classic mutual-information criteria.
+
+In the formulas, f is a candidate feature, s a selected feature and y the class. I is mutual information and H is
+entropy. With several labels, whatever involves the class is summed over the labels.
+"""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -16,15 +20,16 @@ from fsbench.selectors.information.tables import Pair, Tables
 
 
 def share(part: Floats | np.floating, whole: Floats | float) -> Floats:
-    """A part of an entropy, which is 0 if the entropy is."""
+    """Divide by an entropy, giving 0 where the entropy is 0."""
     return part / np.where(whole > TIE, whole, np.inf)
 
 
 @selector("mim", cite="brown2012", fidelity="verified", aliases=("ef_mlfs",))
 class MIM(Binned, Scorer):
-    """I(f;y). Summed over labels, this is Xu and Sun's EF-MLFS.
+    """Ranks each feature by its mutual information with the class, I(f;y).
 
-    It costs O(n d (log n + q)). A numeric target is cut into `bins` classes of equal frequency.
+    With several labels the information is summed over them, which is Xu and Sun's EF-MLFS. It costs O(n d (log n + q)).
+    A numeric target is cut into `bins` classes of equal frequency.
     """
 
     tasks: ClassVar[Tasks] = SUPERVISED
@@ -44,12 +49,13 @@ class Redundancy(GreedyInformation):
 
 @selector("mifs", cite="battiti1994", fidelity="published")
 class MIFS(Redundancy):
-    """I(f;y) - beta * sum over selected s of I(f;s).
+    """Adds the feature f with the highest I(f;y) - beta * the sum over selected features s of I(f;s).
 
     Each pick costs O(n d).
     """
 
     beta: Weight = 0.5
+    """The weight of redundancy with the selected features. With 0, features are ranked by I(f;y) alone."""
 
     def criterion(self, info: Tables, relevance: Floats, total: Floats, picked: int) -> Floats:
         return relevance - self.beta * total
@@ -57,12 +63,13 @@ class MIFS(Redundancy):
 
 @selector("mifs_u", cite="kwak2002", fidelity="published")
 class MIFSU(GreedyInformation):
-    """I(f;y) - beta * sum over selected s of I(f;s) * I(s;y) / H(s).
+    """Adds the feature f with the highest I(f;y) - beta * the sum over selected s of I(f;s) * I(s;y) / H(s).
 
     Each pick costs O(n d q).
     """
 
     beta: Weight = 1.0
+    """The weight of redundancy with the selected features. With 0, features are ranked by I(f;y) alone."""
 
     def term(self, pair: Pair) -> Floats:
         return self.beta * share(pair.pivot_information.sum(), pair.pivot_entropy) * pair.redundancy
@@ -70,10 +77,18 @@ class MIFSU(GreedyInformation):
 
 @selector("mrmr", cite="peng2005", fidelity="verified")
 class MRMR(Redundancy):
-    """I(f;y) - mean over selected s of I(f;s).
+    """Minimum redundancy, maximum relevance: adds the feature f with the highest I(f;y) - mean I(f;s).
 
-    Each pick costs O(n d). A numeric target is cut into `bins` classes of equal frequency, here and in the
-    other information criteria.
+    I is mutual information, y is the class, and the mean is over the selected features s. Each pick costs O(n d). A
+    numeric target is cut into `bins` classes of equal frequency, here and in the other information criteria.
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> selector = fsbench.make_selector("mrmr", n_features=10).fit(data.X, data.y)
+    >>> selector.transform(data.X).shape
+    (208, 10)
     """
 
     def criterion(self, info: Tables, relevance: Floats, total: Floats, picked: int) -> Floats:
@@ -82,9 +97,17 @@ class MRMR(Redundancy):
 
 @selector("jmi", cite="yang1999", fidelity="verified")
 class JMI(GreedyInformation):
-    """The sum over selected s of I(f,s;y).
+    """Joint mutual information: adds the feature f with the highest sum of I(f,s;y) over the selected features s.
 
-    Each pick costs O(n d q).
+    I(f,s;y) is the information that f and s together have on the class y. Each pick costs O(n d q).
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> selector = fsbench.make_selector("jmi", n_features=10, bins=3).fit(data.X, data.y)
+    >>> selector.transform(data.X).shape
+    (208, 10)
     """
 
     def term(self, pair: Pair) -> Floats:
@@ -96,7 +119,7 @@ class JMI(GreedyInformation):
 
 @selector("disr", cite="meyer2006", fidelity="verified")
 class DISR(JMI):
-    """The sum over selected s of I(f,s;y) / H(f,s,y).
+    """Adds the feature f with the highest sum of I(f,s;y) / H(f,s,y) over the selected features s.
 
     Each pick costs O(n d q).
     """
@@ -107,7 +130,7 @@ class DISR(JMI):
 
 @selector("cmim", cite="fleuret2004", fidelity="verified")
 class CMIM(GreedyInformation):
-    """The least of I(f;y) and, over selected s, of I(f;y|s).
+    """Adds the feature f that maximises the least of I(f;y) and of I(f;y|s) over the selected features s.
 
     Each pick costs at most O(n d q).
     """

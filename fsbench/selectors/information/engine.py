@@ -16,15 +16,21 @@ from fsbench.selectors.targets import MDL_TARGET_BINS, with_binned_target
 
 
 class Binned(Selector):
-    """Nominal features, features with at most `bins` values and whole-number codes are used as they are.
+    """A selector that cuts numeric features into bins before it counts them.
 
-    A numeric target is cut into `bins` classes of equal frequency, or into three under the binning `mdl`.
+    Nominal features, features with at most `bins` values and whole-number codes are used as they are. A numeric target
+    is cut into `bins` classes of equal frequency, or into three under the binning `mdl`.
     """
 
     tasks: ClassVar[Tasks] = CLASSIFICATION
 
     bins: Annotated[int, Field(ge=2, le=1000)] = 5
+    """The number of bins that a numeric feature is cut into. The binning `mdl` chooses its own number.
+
+    Nominal features, and whole numbers with up to ten different values, are used as they are.
+    """
     binning: Binning = "equal_frequency"
+    """Whether bins hold equally many rows, are equally wide, or follow Fayyad and Irani's supervised MDL rule."""
 
     def with_counted_target(self, train: Training) -> Training:
         """Return the rows with classes or labels, which a numeric target becomes by binning."""
@@ -45,7 +51,10 @@ class GreedyInformation(Binned, Forward):
     """False if `term` uses only I(f;s), which is quicker to count."""
 
     constant_last: bool = True
-    """False lets a constant feature, whose criterion is 0, beat those below 0, as some published figures did."""
+    """Whether constant features come after all the others.
+
+    If not, a constant feature, whose criterion is 0, beats those below 0, as it did in some published figures.
+    """
 
     def relevance(self, info: Tables) -> Floats:
         """The criterion of the first pick."""

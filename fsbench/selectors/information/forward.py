@@ -30,12 +30,12 @@ class Progress:
 
 
 class Forward(Selector):
-    """A subclass implements `criteria`. Constant features follow all the others, with no score."""
+    """Adds one feature at a time. A subclass implements `criteria`. Constant features come last, with no score."""
 
     tasks: ClassVar[Tasks] = CLASSIFICATION
 
     def criteria(self, train: Training, progress: Progress) -> Iterator[Floats]:
-        """Before each pick, the criterion of `progress.candidates`. It ends when the method wants no more."""
+        """Before each pick, yield the criterion of `progress.candidates`. Stop when the method wants no more."""
         raise NotImplementedError
 
     def held_back(self, train: Training) -> Bools:

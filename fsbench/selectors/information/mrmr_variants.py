@@ -61,17 +61,21 @@ def _all_rows(train: Training) -> Training:
 
 @selector("s2r2", cite="zhang2021s2r2", fidelity="adapted")
 class S2R2(Binned, MeanRedundancy):
-    """Semi-supervised mRMR: b I(f;y) + (1 - b) mean over other features g of I(f;g) - mean over selected s of I(f;s).
+    """Semi-supervised mRMR, which also uses unlabelled rows to measure the information between features.
 
-    I(f;y) is counted on the labelled rows, and information between features on all rows, binned afresh. The abstract
-    says that information gain is combined with an unsupervised relevance; that term, and b as the labelled share of
-    the rows, are ours. I(f;y) is averaged over labels. Without unlabelled rows this is `ml_mrmr`, which for one
-    class a row is `mrmr`; with them it costs O(n d²).
+    It adds the feature f with the highest b I(f;y) + (1 - b) mean I(f;g) - mean I(f;s), where g runs over all other
+    features and s over the selected ones. I(f;y) is counted on the labelled rows and averaged over labels. Information
+    between features is counted on all rows, which are binned afresh.
+
+    The abstract says that information gain is combined with an unsupervised relevance. We chose the mean of I(f;g) as
+    that relevance, and the labelled share of the rows as b. Without unlabelled rows this is `ml_mrmr`, which on
+    single-label data is `mrmr`. With them it costs O(n d²).
     """
 
     tasks: ClassVar[Tasks] = SUPERVISED
 
     binning: Literal["equal_frequency", "equal_width"] = "equal_frequency"
+    """Whether bins hold equally many rows or are equally wide. The MDL rule cannot cut unlabelled rows."""
 
     def measures(self, train: Training) -> tuple[Floats, Redundancies]:
         labelled = self.tables(train)
@@ -99,16 +103,18 @@ def _analysis_of_variance(problem: Training, as_f: bool) -> Floats:
 
 @selector("new_mrmr", cite="zhou2022", fidelity="adapted")
 class NewMRMR(Binned, MeanRedundancy):
-    """mRMR with a choice of measures: `relevance` less, or over, the mean `redundancy` with the selected features.
+    """mRMR with a choice of measures for `relevance` and `redundancy`, combined as a difference or a quotient.
 
-    The survey names none of the paper's four relevance and two redundancy measures, so the choice is ours. Either
-    may be `mutual_information`, `symmetrical_uncertainty` or `correlation`: |r| between features, and with the class
-    the correlation ratio, which is |r| for two classes. Relevance may also be `anova_f`, which is not on the scale of
-    any redundancy and so goes with the `scheme` `quotient`; that takes each pair's redundancy to be at least
-    0.001, as mrmrs does. Relevance is averaged over labels. Each pick costs O(n d).
+    The survey names none of the paper's four relevance measures and two redundancy measures, so the choice is ours.
+    Either may be `mutual_information`, `symmetrical_uncertainty` or `correlation`. Between features, `correlation` is
+    |r|. With the class it is the correlation ratio, which is |r| for two classes. Relevance is averaged over labels,
+    and redundancy over the selected features.
 
-    With a numeric target, `correlation` is |r| and `anova_f` the F-test of regression. The other two measures cut it
-    into `bins` classes of equal frequency.
+    Relevance may also be `anova_f`. That is not on the scale of any redundancy, so it goes with the `scheme`
+    `quotient`. The quotient takes each pair's redundancy to be at least 0.001, as mrmrs does. Each pick costs O(n d).
+
+    With a numeric target, `correlation` is |r| and `anova_f` is the F-test of regression. The other two measures cut
+    the target into `bins` classes of equal frequency.
     """
 
     tasks: ClassVar[Tasks] = SUPERVISED
@@ -116,8 +122,11 @@ class NewMRMR(Binned, MeanRedundancy):
     relevance: Literal["symmetrical_uncertainty", "mutual_information", "correlation", "anova_f"] = (
         "symmetrical_uncertainty"
     )
+    """The measure of how much a feature says about the target. `anova_f` suits the scheme `quotient`."""
     redundancy: Literal["symmetrical_uncertainty", "mutual_information", "correlation"] = "symmetrical_uncertainty"
+    """The measure of how much two features overlap."""
     scheme: Literal["difference", "quotient"] = "difference"
+    """Whether the mean redundancy is subtracted from the relevance, or divides it."""
 
     def _relevance(self, train: Training) -> Floats:
         if self.relevance == "mutual_information":
@@ -177,14 +186,16 @@ def balanced_clusters(points: Floats, count: int, rng: np.random.Generator) -> I
 class GranularMRMR(Binned):
     """Groups the labels into granules by balanced k-means, runs `ml_mrmr` for each, and interleaves the rankings.
 
-    The interleaving is ours, to get one ranking: every granule's best feature, then every granule's second, and so
-    on, the higher criterion first. So is the default `n_granules`, the rounded square root of the number of labels
-    that vary. `details_` lists the granules. Each pick costs O(n d) for each granule.
+    We chose to interleave so that there is one ranking. It takes every granule's best feature, then every granule's
+    second best, and so on. Within each turn, the higher criterion comes first. We also chose the default `n_granules`,
+    which is the rounded square root of the number of labels that vary. `details_` lists the granules. Each pick costs
+    O(n d) for each granule.
     """
 
     tasks: ClassVar[Tasks] = MULTILABEL
 
     n_granules: Count | None = None
+    """The number of groups of labels. None means the rounded square root of the number of labels that vary."""
 
     def granules(self, train: Training) -> list[Ints]:
         labels = np.flatnonzero((train.class_sizes > 0) & (train.class_sizes < train.n_rows))

@@ -1,4 +1,8 @@
-"""Criteria published for multi-label data. Rel(f) is the sum over labels l of I(f;l), and s runs over the selected."""
+"""Mutual-information criteria that were published for multi-label data.
+
+In the formulas, f is a candidate feature, s runs over the selected features, and l and l' over the labels. Rel(f) is
+the relevance of f, which is the sum of I(f;l).
+"""
 
 from typing import ClassVar, Literal
 
@@ -26,9 +30,11 @@ def _less_label_interactions(info: Tables, among: int | None = None) -> Floats:
 
 @selector("pmu", cite="lee2013", fidelity="verified")
 class PMU(GreedyInformation):
-    """Rel(f) - the sum over s and l of I(f;s;l) - the sum over pairs of labels of I(f;l;l').
+    """Pairwise multi-label utility: adds the feature with the most relevance less its three-way interactions.
 
-    The first pick costs O(n d q²), and each later one O(n d q).
+    The criterion of a feature f is Σ I(f;l) - Σ I(f;s;l) - Σ I(f;l;l'). The sums are over the labels l, the selected
+    features s and the pairs of labels, and I(f;s;l) = I(f;l) - I(f;l|s) is the interaction information. The first pick
+    costs O(n d q²), and each later one O(n d q).
     """
 
     def relevance(self, info: Tables) -> Floats:
@@ -40,12 +46,14 @@ class PMU(GreedyInformation):
 
 @selector("fimf", cite="lee2015fimf", fidelity="verified")
 class FIMF(Binned, Scorer):
-    """Rel(f) - the sum over pairs of labels of I(f;l;l').
+    """Scores a feature by its information on each label, less its interactions with pairs of labels.
 
-    With `n_labels`, only the pairs that involve one of that many labels of highest entropy count. It costs O(n d q²).
+    The score of a feature f is the sum over labels of I(f;l) - the sum over pairs of labels of I(f;l;l'). With
+    `n_labels`, a pair counts only if it involves one of that many labels of highest entropy. It costs O(n d q²).
     """
 
     n_labels: Count | None = None
+    """Only pairs that involve one of this many labels of highest entropy count. None counts every pair."""
 
     def score_columns(self, train: Training) -> Floats:
         return _less_label_interactions(self.tables(train), self.n_labels).round(11)
@@ -53,13 +61,16 @@ class FIMF(Binned, Scorer):
 
 @selector("mdmr", cite="lin2015", fidelity="verified")
 class MDMR(GreedyInformation):
-    """Rel(f) - the sum over s and l of I(f;s;l), which reproduces the MDMR figures of Zhang et al. (2020).
+    """Max-dependency and min-redundancy: adds the feature with the most information on the labels that is new.
 
-    The variant `conditional` is another reading of the paper: Rel(f) - mean over s of [I(f;s) - Σ I(f;l|s)]. Each pick
-    costs O(n d q).
+    Let Rel(f) be the sum over labels l of I(f;l), and let s run over the selected features. The criterion is
+    Rel(f) - the sum over s and l of I(f;s;l), which reproduces the MDMR figures of Zhang et al. (2020). The variant
+    `conditional` is another reading of the paper: Rel(f) - the mean over s of [I(f;s) - Σ I(f;l|s)]. Each pick costs
+    O(n d q).
     """
 
     variant: Literal["interaction", "conditional"] = "interaction"
+    """Which reading of the paper is used: the sum of I(f;s;l), or the mean of I(f;s) - Σ I(f;l|s), as the penalty."""
 
     def term(self, pair: Pair) -> Floats:
         if self.variant == "interaction":
@@ -72,9 +83,10 @@ class MDMR(GreedyInformation):
 
 @selector("scls", cite="lee2017", fidelity="verified")
 class SCLS(Redundancy):
-    """Rel(f) * (1 - the sum over s of I(f;s) / H(f)).
+    """Adds the feature with the most information on the labels, scaled down by its overlap with the selected ones.
 
-    Each pick costs O(n d).
+    The criterion of a feature f is Rel(f) * (1 - the sum over selected s of I(f;s) / H(f)), where Rel(f) is the sum
+    over labels l of I(f;l). Each pick costs O(n d).
     """
 
     def criterion(self, info: Tables, relevance: Floats, total: Floats, picked: int) -> Floats:
@@ -83,9 +95,9 @@ class SCLS(Redundancy):
 
 @selector("ml_mrmr", cite="zhou2022", fidelity="adapted")
 class MLMRMR(MRMR):
-    """The mean over labels of I(f;l) - the mean over s of I(f;s). The survey's feature weights are left out.
+    """Multi-label mRMR: the mean over labels l of I(f;l) - the mean over selected features s of I(f;s).
 
-    Each pick costs O(n d).
+    The survey's feature weights are left out. Each pick costs O(n d).
     """
 
     def relevance(self, info: Tables) -> Floats:
@@ -94,10 +106,14 @@ class MLMRMR(MRMR):
 
 @selector("lsmfs", cite="zhang2021", fidelity="adapted")
 class LSMFS(Redundancy):
-    """Rel(f) + the sum over l and l' ≠ l of g(l,l') - the sum over s of I(f;s).
+    """Adds the feature with the most relevance less redundancy, with credit for labels that supplement each other.
 
-    g(l,l') = max(0, I(f;l|l') - I(f;l)) is what l' adds to what f says of l. The paper was not available, and
-    PyIT-MLFS takes the interaction with the opposite sign. The first pick costs O(n d q²), and each later one O(n d).
+    The criterion of a feature f is the sum over labels l of I(f;l) + the sum over l and l' ≠ l of g(l,l') - the sum
+    over selected s of I(f;s). Here g(l,l') = max(0, I(f;l|l') - I(f;l)) is what knowing l' adds to the information that
+    f has on l.
+
+    The paper was not available, and PyIT-MLFS takes the interaction with the opposite sign. The first pick costs
+    O(n d q²), and each later one O(n d).
     """
 
     tasks: ClassVar[Tasks] = CLASSIFICATION
@@ -109,9 +125,10 @@ class LSMFS(Redundancy):
 
 @selector("mlsmfs", cite="zhang2021", fidelity="adapted")
 class MLSMFS(Redundancy):
-    """Rel(f) + the sum over l of the largest g(l,l') - the sum over s of I(f;s), with g as in `lsmfs`.
+    """Like `lsmfs`, but each label gets credit only for the other label that supplements it most.
 
-    The first pick costs O(n d q²), and each later one O(n d).
+    The criterion of a feature f is the sum over labels l of I(f;l) + the sum over l of the largest g(l,l') - the sum
+    over selected s of I(f;s), with g as in `lsmfs`. The first pick costs O(n d q²), and each later one O(n d).
     """
 
     tasks: ClassVar[Tasks] = CLASSIFICATION

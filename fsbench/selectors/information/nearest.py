@@ -65,7 +65,9 @@ class PPTMI(Forward):
     """
 
     n_neighbors: Count = 4
+    """Information is estimated from each row's distance to its k-th nearest row, and this is k."""
     prune: Annotated[int, Field(ge=0)] = 4
+    """Rows are left out if their label set occurs at most this many times, or at most `n_neighbors` times."""
 
     def _problem(self, train: Training) -> tuple[Training, int]:
         """The pruned rows, and how many neighbours their classes allow."""

@@ -25,7 +25,7 @@ def _redundancies(train: Training, bins: int, binning: Binning) -> Floats:
 
 
 class Programme(Binned, Scorer):
-    """A subclass implements `weigh`, for the features that vary."""
+    """Weighs all features by solving one problem. A subclass implements `weigh`, for the features that vary."""
 
     tasks: ClassVar[Tasks] = SUPERVISED
 
@@ -51,16 +51,23 @@ def label_distances(Y: Floats) -> Floats:
 
 @selector("grro", cite="zhang2020", fidelity="published")
 class GRRO(Programme):
-    """Solves (I + alpha Q) Z + beta Z D = R, in bits, with D = 1 - the cosine between labels.
+    """Global relevance and redundancy optimisation: weighs all features at once by solving a matrix equation.
+
+    Q holds the mutual information between features, and R that between features and labels, both in bits. D is 1 - the
+    cosine between labels. The coefficients Z, with a row for each feature, solve (I + alpha Q) Z + beta Z D = R.
 
     The variant `code` follows the authors' program: Q's diagonal is that of a feature with equally full bins, and
-    features rank by the sum of their row of Z. `paper` keeps H(f) on the diagonal and ranks by the row's norm.
-    It costs O(n d (d + q) + d³ + q³), and holds d × d matrices: it refuses data for which they would not fit in memory.
+    features rank by the sum of their row of Z. The variant `paper` keeps H(f) on the diagonal and ranks by the row's
+    norm. It costs O(n d (d + q) + d³ + q³). It holds d × d matrices, and refuses data for which they would not fit in
+    memory.
     """
 
     alpha: Weight = 1.0
+    """The weight of the redundancy between features."""
     beta: Weight = 0.1
+    """The weight of the term that makes use of the similarity between labels."""
     variant: Literal["code", "paper"] = "code"
+    """Whether to follow the authors' program or their paper. They differ in Q's diagonal and in the final score."""
 
     def coefficients(self, train: Training, Q: Floats, R: Floats) -> Floats:
         Q, R = Q / np.log(2), R / np.log(2)
@@ -85,6 +92,7 @@ class GRROLS(GRRO):
     tasks: ClassVar[Tasks] = CLASSIFICATION
 
     k: Count = 5
+    """The number of features that keep their coefficients for each label."""
 
     def coefficients(self, train: Training, Q: Floats, R: Floats) -> Floats:
         Z = super().coefficients(train, Q, R).round(13)
@@ -126,13 +134,16 @@ def _with_slack(W: Floats, gradient: Floats) -> Floats:
 
 @selector("lim_qp", cite="lim2017", fidelity="adapted")
 class LimQP(Programme):
-    """Lim's quadratic programme: the x on the simplex that minimises x'Qx / 2 - x'R1; features rank by x.
+    """Lim's quadratic programme, which finds feature weights that balance relevance against redundancy.
 
-    We raise Q's diagonal until the problem is convex, and order the features of zero weight by reduced cost.
-    Q costs O(n d² + d³), and an iteration O(d²). Its memory is that of `grro`.
+    Q holds the mutual information between features, and R that between features and labels. The weights x are
+    non-negative, sum to 1 and minimise x'Qx / 2 - x'R1. Features rank by x. We raise Q's diagonal until the problem is
+    convex, and order the features of zero weight by their reduced cost, which says how far each is from gaining weight.
+    Q costs O(n d² + d³), and an iteration O(d²). It needs as much memory as `grro`.
     """
 
     iterations: Count = 1000
+    """The greatest number of projected gradient steps."""
 
     def weigh(self, train: Training, Q: Floats, R: Floats) -> Floats:
         (Q, bound), r = _convex(Q), R.sum(axis=1, keepdims=True)
@@ -142,15 +153,21 @@ class LimQP(Programme):
 
 @selector("mico", cite="sun2019", fidelity="adapted")
 class MICO(Programme):
-    """Minimises tr(W'QW) / 2 - tr(R'W) + lam * tr(W L W'), each column of W on the simplex; ranks by row sum.
+    """Finds feature weights for each label that balance relevance, redundancy and agreement between related labels.
 
-    L is the Laplacian of the labels' mutual information. The survey describes no more than this outline: `lam`,
-    the shift that makes Q convex, and the order of features of zero weight (by reduced cost) are ours.
-    Q costs O(n d² + d³), and an iteration O(d q (d + q)). Its memory is that of `grro`.
+    Q holds the mutual information between features, and R that between features and labels. L is the Laplacian of the
+    labels' mutual information. The weights W minimise tr(W'QW) / 2 - tr(R'W) + lam * tr(W L W'), where each column of W
+    is non-negative and sums to 1. Features rank by the sum of their row.
+
+    The survey describes no more than this outline. We chose `lam`, the shift that makes Q convex, and the order of the
+    features of zero weight, which is by reduced cost. Q costs O(n d² + d³), and an iteration O(d q (d + q)). It needs
+    as much memory as `grro`.
     """
 
     lam: Weight = 0.1
+    """The weight of the term that gives labels which share information similar feature weights."""
     iterations: Count = 300
+    """The greatest number of projected gradient steps."""
 
     def weigh(self, train: Training, Q: Floats, R: Floats) -> Floats:
         (Q, bound), between = _convex(Q), self.tables(train).label_information()

@@ -104,6 +104,7 @@ class FuzzyMI(MeanRedundancy):
     discrete_targets: ClassVar[bool] = True
 
     decay: Annotated[float, Field(ge=0.01, le=100)] = 1.0
+    """The difference, as a share of a feature's range, at which two rows' similarity has fallen to 1 / e."""
 
     def measures(self, train: Training) -> tuple[Floats, Redundancies]:
         relations, (problem, sets) = Relations(train, decay=self.decay), powerset(train)
@@ -126,6 +127,7 @@ class NeighbourhoodMI(MeanRedundancy):
     discrete_targets: ClassVar[bool] = True
 
     radius: Annotated[float, Field(gt=0, lt=1)] = 0.15
+    """Two rows are neighbours on a feature if they differ by at most this share of its range."""
 
     def measures(self, train: Training) -> tuple[Floats, Redundancies]:
         relations, targets = Relations(train, self.radius), train.y.reshape(train.n_rows, -1).T

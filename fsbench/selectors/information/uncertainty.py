@@ -80,6 +80,8 @@ def of_correlations(train: Training) -> Uncertainties:
 
 
 class UncertaintyFilter(Binned):
+    """The base of FCBF and CFS, which choose their own number of features by symmetrical uncertainty."""
+
     tasks: ClassVar[Tasks] = ONE_TARGET
     returns: ClassVar[Returns] = "own"
 
@@ -94,12 +96,14 @@ class UncertaintyFilter(Binned):
 
 @selector("fcbf", cite="yu2003", fidelity="verified")
 class FCBF(UncertaintyFilter):
-    """The fast correlation-based filter: by descending SU(f,y), each survivor s removes every f with SU(s,f) ≥ SU(f,y).
+    """The fast correlation-based filter, which removes each feature that a better feature makes redundant.
 
-    SU is symmetrical uncertainty. The scores are SU(f,y), so `threshold` is the paper's delta. With the default
-    binning, features are cut and missing values spread as for `symmetrical_uncertainty`.
-    After binning it costs O(n d) for each feature that it keeps. A numeric target is cut into three classes of equal
-    frequency, or into `bins` under another binning.
+    Features are taken in descending order of SU(f,y), their symmetrical uncertainty with the class. Each feature s that
+    is kept removes every later f with SU(s,f) ≥ SU(f,y). The scores are SU(f,y), so `threshold` is the paper's delta.
+
+    With the default binning, features are cut and missing values spread as for `symmetrical_uncertainty`. After binning
+    it costs O(n d) for each feature that it keeps. A numeric target is cut into three classes of equal frequency, or
+    into `bins` under another binning.
     """
 
     def pick(self, train: Training, size: int) -> Selection:
@@ -147,22 +151,34 @@ def _rounded(values: Floats, instead_of_zero: float) -> Floats:
 
 @selector("cfs", cite="hall1999", fidelity="verified")
 class CFS(UncertaintyFilter):
-    """Correlation-based selection: the subset S with the best Σ r(f,y) / sqrt(|S| + 2 Σ r(f,g)), by best-first search.
+    """Correlation-based selection: searches for features that correlate with the class but not with each other.
 
-    r is symmetrical uncertainty, and the defaults give the subsets of Weka's CfsSubsetEval with BestFirst. As there,
-    r is rounded to float32 and two independent features have r = 1. The search ends after `patience` steps without
-    a better subset. With `locally_predictive`, each other feature is then added, by descending r(f,y), unless its
-    r with a selected one is greater.
+    A best-first search looks for the subset S with the highest merit, Σ r(f,y) / sqrt(|S| + 2 Σ r(f,g)), where r is
+    symmetrical uncertainty. The defaults give the subsets of Weka's CfsSubsetEval with BestFirst. As in Weka, r is
+    rounded to float32, and two independent features have r = 1.
 
-    The subset is ordered by the scores, r(f,y); `details_` has the search's own subset and merit. After binning
-    it costs O(n d) for each feature that the search expands, and keeps no d × d matrix.
+    The search ends after `patience` steps without a better subset. With `locally_predictive`, the other features are
+    then tried in descending order of r(f,y). Each is added unless its r with a selected feature is greater than that.
+
+    The subset is ordered by the scores, r(f,y), and `details_` has the search's own subset and merit. After binning it
+    costs O(n d) for each feature that the search expands, and keeps no d × d matrix.
 
     With a numeric target nothing is binned, and r is the absolute Pearson correlation, which is Hall's form for
     regression. Every feature counts as standardised, and two uncorrelated features have r = 0.
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> selector = fsbench.make_selector("cfs").fit(data.X, data.y)  # it chooses the number of features
+    >>> selector.transform(data.X).shape
+    (208, 19)
     """
 
     patience: Count = 5
+    """The best-first search stops after this many steps in a row without a better subset."""
     locally_predictive: bool = True
+    """Whether a last pass adds each feature that correlates at least as much with the target as with any chosen one."""
 
     def pick(self, train: Training, size: int) -> Selection:
         numeric, columns = train.task in REGRESSION, self.candidates(train)

@@ -20,7 +20,7 @@ def _shares(logs: Floats) -> Floats:
 
 
 def _normalised(margin: Floats) -> Floats:
-    """The margins over the length of their positive part, which then is the weights."""
+    """Scale the margins so that their positive part, which becomes the weights, has length 1."""
     return margin / (np.linalg.norm(np.maximum(margin, 0)) or 1)
 
 
@@ -54,7 +54,9 @@ class Iterative(Selector):
     scores_all: ClassVar[bool] = True
 
     sigma: Annotated[Real, Field(gt=0)] = 1.0
+    """The width of the kernel that weights neighbours by distance. A smaller value favours the nearest rows."""
     misses: Literal["pooled", "by_class"] = "pooled"
+    """Whether the other classes count as one (`pooled`), or each is weighted by its prior (`by_class`)."""
 
     def margins(self, train: Training) -> _Margins:
         return _Margins(train, self.sigma, self.misses == "pooled")
@@ -64,18 +66,23 @@ class Iterative(Selector):
 class IRelief(Iterative):
     """I-RELIEF: Relief with soft neighbours, found again under the learnt weights until those settle.
 
-    With K = exp(-weighted Manhattan distance / `sigma`) on range-scaled values, a row's margin is the K-weighted mean
-    difference to its misses minus that to its hits, times the hits' share of K, which discounts outliers. The new
-    weights are the positive part of the mean margin at unit length. They start at 1/d, and have settled when they
-    move by less than `tolerance` in all. A smaller `sigma` is more local, as interactions need.
+    A row's hits are the rows of its own class, and its misses those of other classes. Each gets the kernel weight
+    K = exp(-weighted Manhattan distance / `sigma`), on values scaled by their range. A smaller `sigma` is more local,
+    which is needed to find interactions. The row's margin is its K-weighted mean difference to the misses minus that to
+    the hits. It is multiplied by the hits' share of K, which discounts outliers.
 
-    With more than two classes, `pooled` takes all other classes as one (I-RELIEF-2), and `by_class` weights each by
-    its prior as ReliefF does. The scores are the weights, except that a feature of weight 0 keeps its negative
-    margin, so that these are ranked too. Cost: O(n²d) an iteration.
+    The feature weights start at 1/d. Each iteration replaces them by the positive part of the mean margin, scaled to
+    length 1. They have settled when they move by less than `tolerance` in all.
+
+    With more than two classes, `pooled` takes all other classes as one (I-RELIEF-2), and `by_class` weights each by its
+    prior as ReliefF does. The scores are the weights, except that a feature of weight 0 keeps its negative margin, so
+    that such features are ranked too. An iteration costs O(n² d).
     """
 
     iterations: Count = 30
+    """The greatest number of times that the weights are updated."""
     tolerance: Weight = 0.01
+    """It stops when the absolute changes of the weights in an iteration sum to less than this."""
 
     def pick(self, train: Training, size: int) -> Selection:
         space, margins, weights = relief_space(train), self.margins(train), np.full(train.width, 1 / train.width)
@@ -95,11 +102,14 @@ class OnlineIRelief(Iterative):
 
     At step t the mean margin moves towards that of the next row by 1 / (`damping` * t). The rows are visited in one
     random order, `passes` times; margins, scores and the other parameters are those of `irelief`. We chose a damping
-    of 1, which makes a running mean: a larger one lets the first few rows decide the result. Cost: O(n²d) a pass.
+    of 1, which makes a running mean: a larger one lets the first few rows decide the result. A pass
+    costs O(n² d).
     """
 
     passes: Count = 1
+    """The number of passes over the training rows."""
     damping: Annotated[Real, Field(ge=1)] = 1.0
+    """The learning rate at step t is 1 / (damping * t), so a larger value gives later rows less influence."""
 
     def pick(self, train: Training, size: int) -> Selection:
         space, margins, weights = relief_space(train), self.margins(train), np.full(train.width, 1 / train.width)

@@ -26,6 +26,7 @@ class ByLabel(Scorer):
     tasks: ClassVar[Tasks] = MULTILABEL
 
     n_neighbors: Count = 10
+    """The number of nearest rows that are found in each search for hits or misses."""
 
     def neighbours(self, train: Training, distances: Floats, lanes: Ints, has: Ints, lacks: Ints) -> Ints:
         return label_neighbours(train, distances, min(self.n_neighbors, train.n_rows), lanes, has, lacks)
@@ -35,9 +36,9 @@ class ByLabel(Scorer):
 class MLReliefF(ByLabel):
     """ML-ReliefF: two-class ReliefF for every pair of labels, on the rows that carry exactly one of the two.
 
-    Built from descriptions of the method. We chose to average the pairs by their numbers of rows, to leave out a pair
-    unless each label occurs without the other, and to take the features' ranges from all rows.
-    Cost: O(n²(d + log n) + nkqc) for c labels a row.
+    It was built from descriptions of the method. We chose to weight the pairs by their numbers of rows, to leave out a
+    pair unless each label occurs without the other, and to take the features' ranges from all rows. It costs
+    O(n² (d + log n) + n k q c) if a row has c labels.
     """
 
     def score_columns(self, train: Training) -> Floats:
@@ -57,13 +58,15 @@ class MLReliefF(ByLabel):
 
 @selector("relieff_ml", cite="reyes2015", fidelity="adapted")
 class ReliefFML(ByLabel):
-    """ReliefF-ML: the nearest carriers of a row's labels are its hits, and those of the other labels its misses.
+    """ReliefF-ML: a row's hits are the nearest rows with its labels, and its misses those with the other labels.
 
-    For a row and a label, let h be the mean Hamming distance, as a share of the labels, from the row's label set to
-    those of the label's k nearest carriers. The mean difference to them counts -(1 - h) / (1 + h) if the row has the
-    label and +h if not, times the label's share of the priors (n_l + 1) / (n + 2) of the labels that the row has, or
-    lacks. The formula was not checked against the paper. Every row is used. With many
-    rare labels h is small, so hits outweigh misses and features that seldom vary gain. Cost: O(n²(d + q + log n)).
+    For a row and a label, take the k nearest rows that have the label. Let h be the mean Hamming distance from the
+    row's label set to theirs, as a share of the labels. The mean difference to those rows gets the factor
+    -(1 - h) / (1 + h) if the row has the label, and +h if not. It is also weighted by the label's prior
+    (n_l + 1) / (n + 2), as a share of the priors of all the labels that the row has, or of all that it lacks.
+
+    The formula was not checked against the paper. Every row is used. With many rare labels h is small, so hits outweigh
+    misses, which favours features that seldom vary. It costs O(n² (d + q + log n)).
     """
 
     def score_columns(self, train: Training) -> Floats:

@@ -15,11 +15,12 @@ from fsbench.selectors.relief.space import Pairs, relief_space
 
 
 class TargetDistance(Scorer):
-    """A subclass implements `target_differences`."""
+    """Relief for any targets that have a distance. A subclass implements `target_differences`."""
 
     reads_row_order: ClassVar[bool] = True
 
     n_neighbors: Count = 10
+    """The number of nearest rows that each row is paired with, whatever their targets."""
 
     def target_differences(self, train: Training, neighbours: Ints) -> Floats:
         """How far, from 0 to 1, each row's target is from those of its neighbours."""
@@ -45,10 +46,12 @@ def _hamming(Y: Ints, neighbours: Ints, weights: Floats) -> Floats:
 class RReliefF(TargetDistance):
     """The mean difference between near rows whose targets differ, minus that between near rows whose targets agree.
 
-    Each row is paired with its k nearest, whatever their targets. With t the difference between a pair's targets,
-    the score is sum(t * diff) / sum(t) - sum((1 - t) * diff) / sum(1 - t). For a numeric target, t is the absolute
-    difference as a share of the target's range. For classes it is 1 if they differ and otherwise 0, and for labels it
-    is the share on which the rows disagree. Neighbours weigh the same, as in Weka by default. Cost: O(n²d + nkq).
+    Each row is paired with its k nearest rows, whatever their targets. Let diff be a pair's difference in the feature,
+    and t the difference between its targets. The score is sum(t * diff) / sum(t) - sum((1 - t) * diff) / sum(1 - t).
+
+    For a numeric target, t is the absolute difference as a share of the target's range. For classes it is 1 if they
+    differ and otherwise 0. For labels it is the share on which the rows disagree. All neighbours have the same weight,
+    as in Weka by default. It costs O(n² d + n k q).
     """
 
     tasks: ClassVar[Tasks] = SUPERVISED
@@ -70,16 +73,20 @@ def _ancestors(train: Training, label: int) -> list[int]:
 class HMCReliefF(TargetDistance):
     """RReliefF for a hierarchy of labels, in which a disagreement counts for less the deeper its label is.
 
-    The target difference is sqrt(sum over labels of `decay`^depth * (y - y')²) over its largest possible value.
-    The hierarchy is the nesting in Mulan's XML file, and a label implies its ancestors. Without one, as in `fit`,
-    all labels weigh the same. The Relief of the Clus system leaves out the square root, as `root: false` does; it
-    also divides by another bound, which changes the scores but not their order. Cost: O(n²d + nkq).
+    The difference between two targets is sqrt(sum over labels of `decay`^depth * (y - y')²), divided by its largest
+    possible value. The hierarchy is the nesting in Mulan's XML file, and a label implies its ancestors. Without a
+    hierarchy, as in `fit`, all labels have the same weight.
+
+    The Relief of the Clus system leaves out the square root, as `root: false` does. It also divides by another bound,
+    which changes the scores but not their order. It costs O(n² d + n k q).
     """
 
     tasks: ClassVar[Tasks] = MULTILABEL
 
     decay: Share = 0.75
+    """The factor by which a label's weight shrinks with each level of depth in the hierarchy."""
     root: bool = True
+    """Whether the difference between two label sets is the square root of their weighted disagreement."""
 
     def target_differences(self, train: Training, neighbours: Ints) -> Floats:
         Y, weights = train.Y.copy(), np.ones(train.n_classes)

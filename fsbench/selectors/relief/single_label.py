@@ -31,9 +31,9 @@ def _relief_pairs(train: Training) -> Iterator[Pairs]:
 class Relief(Scorer):
     """The mean squared difference to each row's nearest miss, minus that to its nearest hit.
 
-    A hit is a row of the same class. Distances are Euclidean on range-scaled values, as in the original. That takes
-    two classes and a sample of rows; here every row is used, and a miss is a row of any other class.
-    For the form with absolute differences, use `relieff` with one neighbour. Cost: O(n²d).
+    A hit is a row of the same class, and a miss is a row of any other class. Distances are Euclidean on values scaled
+    by their range, as in the original. The original takes only two classes and a sample of the rows, but here every row
+    is used. For the form with absolute differences, use `relieff` with one neighbour. It costs O(n² d).
     """
 
     reads_row_order: ClassVar[bool] = True
@@ -70,15 +70,24 @@ def relieff_weights(train: Training, k: int) -> Floats:
 class ReliefF(Scorer):
     """The mean difference to each row's k nearest rows of other classes, minus that to the k nearest of its own.
 
-    As in Weka: every row is used, distances are Manhattan on range-scaled values, other classes are weighted by
-    their priors, and a feature whose range is below 1e-6 counts as constant. Cost: O(n²d).
+    It follows Weka. Every row is used, distances are Manhattan on values scaled by their range, and the other classes
+    are weighted by their priors. A feature whose range is below 1e-6 counts as constant. It costs O(n² d).
 
     With a numeric target it is RReliefF, as it is in Weka, and gives the scores of `rrelieff`.
+
+    Examples
+    --------
+    >>> import fsbench
+    >>> data = fsbench.load_dataset("sonar")
+    >>> selector = fsbench.make_selector("relieff", n_features=10, n_neighbors=5).fit(data.X, data.y)
+    >>> selector.transform(data.X).shape
+    (208, 10)
     """
 
     tasks: ClassVar[Tasks] = ONE_TARGET
 
     n_neighbors: Count = 10
+    """The number of nearest rows that are found in each class, or among all rows for a numeric target."""
 
     def score_columns(self, train: Training) -> Floats:
         if train.task in REGRESSION:
@@ -100,7 +109,7 @@ class MultiSURF(Scorer):
 
     The score is the mean over rows of the mean difference to the near misses, minus that to the near hits. With more
     than two classes all the misses are pooled, as in fast-select; scikit-rebate weights them by class. Only declared
-    nominal features are nominal, however few values a numeric one has. Cost: O(n²d).
+    nominal features are nominal, however few values a numeric one has. It costs O(n² d).
     """
 
     def score_columns(self, train: Training) -> Floats:

@@ -42,7 +42,7 @@ class Design:
         return cls(matrix, np.ones(n) @ matrix / n if centre else np.zeros(d))
 
     def settled(self) -> Design:
-        """With the offset taken out of a dense matrix. Squaring a large offset would round the variation away."""
+        """Subtract the offset from a dense matrix. Squaring a large offset would round the variation away."""
         if sparse.issparse(self.matrix) or not self.offset.any():
             return self
         return Design(self.matrix - self.offset, np.zeros(self.width))

@@ -44,17 +44,24 @@ def default_penalty(pull: Floats) -> float:
 
 
 class SparseRegression(Selector):
-    """A subclass implements `iterates`. The objective after each is kept in `details["objective"]`."""
+    """Ranks features by their weights W in a sparse regression. A subclass implements `iterates`.
+
+    The objective after each iteration is kept in `details["objective"]`.
+    """
 
     tasks: ClassVar[Tasks] = CLASSIFICATION
     scores_all: ClassVar[bool] = True
 
     iterations: Count = 300
+    """The greatest number of iterations of the solver. `details_` has a note if they were not enough."""
     tolerance: Weight = 1e-5
     """It stops when an iteration lowers the objective by no more than this share."""
 
     def iterates(self, train: Training) -> Iterator[Iterate]:
-        """Ever better solutions, without end. Some feature varies and, if the method is supervised, some label."""
+        """Yield ever better solutions, without end.
+
+        It is called only if some feature varies and, for a supervised method, some label does too.
+        """
         raise NotImplementedError
 
     def pick(self, train: Training, size: int) -> Selection:

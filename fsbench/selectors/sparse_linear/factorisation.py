@@ -23,17 +23,23 @@ def _updated(factor: Floats, gain: Floats, cost: Floats) -> Floats:
 class SCMFS(SparseRegression):
     """Shared common mode: regresses onto a nonnegative factor V that rebuilds both the features and the labels.
 
-    It lowers |XW - V|² + alpha |X - VQ|² + beta |Y - VB|² + gamma |W|21 by multiplicative updates from a random start,
-    with every factor nonnegative. V has `n_components` columns, by default one for each label. A feature with negative
-    values is shifted to start at 0. The updates follow a third party's code, whose `beta` and `gamma` of 0.1 do no
-    better than chance on scene and enron. We chose 10 for both by trying planted data and six of Mulan's data sets.
-    An iteration costs O(ndr + (n + d) r²) for r components.
+    It lowers |XW - V|² + alpha |X - VQ|² + beta |Y - VB|² + gamma |W|21, where |W|21 is the sum of the norms of W's
+    rows. It uses multiplicative updates from a random start, and every factor is nonnegative. V has `n_components`
+    columns, by default one for each label. A feature with negative values is shifted to start at 0.
+
+    The updates follow a third party's code, whose `beta` and `gamma` of 0.1 do no better than chance on the data sets
+    scene and enron. We chose 10 for both by trying planted data and six of Mulan's data sets. An iteration costs
+    O(n d r + (n + d) r²) for r components.
     """
 
     alpha: Weight = 0.1
+    """The weight of the error with which the shared factor rebuilds the features."""
     beta: Weight = 10.0
+    """The weight of the error with which the shared factor rebuilds the labels."""
     gamma: Positive = 10.0
+    """The strength of the l2,1 penalty, which shrinks whole rows of W."""
     n_components: Count | None = None
+    """The number of columns of the shared factor. None means one for each class or label that varies."""
     iterations: Count = 1000
     tolerance: Weight = 1e-3
 

@@ -28,12 +28,15 @@ from fsbench.selectors.sparse_linear.proximal import GroupLasso, Lasso
 
 @selector("ls_l21", cite="liu2009l21", fidelity="verified")
 class LeastSquaresL21(SparseRegression):
-    """Least squares with sparse rows: ranks by |W_f| at the minimum of |XW + b - Y|² + gamma |W|21.
+    """Ranks features by the norms of their weights in a least-squares regression with an l2,1 penalty.
 
-    |W|21 is the sum of the norms of W's rows, and Y holds the labels or class indicators as 0/1. By default `gamma`
-    is a tenth of the least value that makes W zero. A feature whose row is 0 scores from -1 to 0, by how near its
-    gradient is to moving it. As in every sparse regression, the scores depend on the features' scales. A round costs
-    O(ndq + ns² + s²q) for s features in play.
+    The weights W, with a row for each feature, minimise |XW + b - Y|² + gamma |W|21. Here |W|21 is the sum of the norms
+    of W's rows, and Y holds the labels or class indicators as 0/1. By default `gamma` is a tenth of the least value
+    that makes W zero.
+
+    A feature whose row is 0 scores from -1 to 0, by how near its gradient is to moving the row away from 0. As in every
+    sparse regression, the scores depend on the features' scales. A round costs O(n d q + n s² + s² q) for s features in
+    the solver's working set.
 
     With a numeric target, Y is that target, standardised, and the method is a lasso on the features as they are.
     """
@@ -41,6 +44,7 @@ class LeastSquaresL21(SparseRegression):
     tasks: ClassVar[Tasks] = SUPERVISED
 
     gamma: Positive | None = None
+    """The strength of the l2,1 penalty. None means a tenth of the least value that makes every weight 0."""
 
     def responses(self, train: Training) -> Floats:
         Y = targets(train)
@@ -67,7 +71,9 @@ class UMLFS(LeastSquaresL21):
     supervised: ClassVar[bool] = False
 
     n_neighbors: Count = 10
+    """The number of nearest rows that each row is joined to in the graph."""
     n_components: Count = 5
+    """The number of the graph's eigenvectors that stand in for the targets."""
 
     def responses(self, train: Training) -> Floats:
         return spectral_embedding(row_graph(train, self.n_neighbors), self.n_components, self.generator())
@@ -87,22 +93,34 @@ class _SmoothOutputs(Lasso):
 class CLML(SparseRegression):
     """Common and label-specific features: least squares whose outputs are smooth over labels and over rows.
 
-    With P = XW it minimises |P - Y|² / 2 + alpha tr(P Ly P') / 2 + lambda1 tr(P'LP) / 2 + beta |W|1 + lambda2 |W|21.
-    Ly is the Laplacian of the labels' cosines and L that of the rows' nearest neighbours. As in the authors' code,
-    rows are scaled to length 1 and there is no intercept. Unlike it, the graph is symmetrised and the fit runs to
-    convergence, so the comparison with that code is at lambda1 = 0. Its `lambda2` of 1/32 selects poorly at
-    convergence, so ours is a tenth of the largest row norm of X'(Y - mean); the other defaults are the authors'.
-    Rows of W at 0 score as in `ls_l21`.
-    The graph costs O(n²d), and a step O(s²q + sq²) for s features in play.
+    With the outputs P = XW, it minimises
+    |P - Y|² / 2 + alpha tr(P Ly P') / 2 + lambda1 tr(P'LP) / 2 + beta |W|1 + lambda2 |W|21.
+    Ly is the Laplacian of the labels' cosines, and L is that of the rows' nearest-neighbour graph.
+    Features whose row of W is 0 score as in `ls_l21`.
+
+    As in the authors' code, rows are scaled to length 1 and there is no intercept. Unlike that code, we symmetrise the
+    graph and run the fit to convergence, so the two are compared at lambda1 = 0. The authors' `lambda2` of 1/32 selects
+    poorly at convergence, so ours is a tenth of the largest row norm of X'(Y - mean). The other defaults are the
+    authors'.
+
+    The graph costs O(n² d), and a step O(s² q + s q²) for s features in the solver's working set.
     """
 
     reads_row_order: ClassVar[bool] = True
 
     alpha: Weight = 2**-6
+    """The weight of the term that gives similar labels similar outputs."""
     beta: Weight = 2**-7
+    """The strength of the l1 penalty, which selects features for each label separately."""
     lambda1: Weight = 2**-7
+    """The weight of the term that gives neighbouring rows similar outputs."""
     lambda2: Positive | None = None
+    """The strength of the l2,1 penalty, which selects the features that labels have in common.
+
+    None means a tenth of the largest row norm of X'(Y - mean).
+    """
     n_neighbors: Count = 10
+    """The number of nearest rows that each row is joined to in the graph."""
 
     def iterates(self, train: Training) -> Iterator[Iterate]:
         rows, Y = encode(train, train.matrix), targets(train)
@@ -141,17 +159,24 @@ class _Discriminant(Lasso):
 class JFSC(SparseRegression):
     """Label-specific features: a lasso for each label, tied by label correlation and with a Fisher discriminant term.
 
-    It minimises |XW + b - Y|² / 2 + alpha tr(W R W') / 2 + beta sum over labels of w'(Sw - separation Sb)w / 2 +
-    gamma |W|1, where R is 1 - the labels' cosines and Sw and Sb are a label's scatter within and between its two
-    classes. R is indefinite, which can leave the problem without a minimum, so we raise its diagonal until it is
-    not. The intercept and the defaults are ours too: `gamma` is a twentieth of the least value that makes W zero.
-    Rows of W at 0 score as in `ls_l21`. A step costs O(s²q + sq²) for s features in play.
+    It minimises
+    |XW + b - Y|² / 2 + alpha tr(W R W') / 2 + beta sum over labels of w'(Sw - separation Sb)w / 2 + gamma |W|1.
+    R is 1 - the labels' cosines, and Sw and Sb are a label's scatter within and between its two classes. Features
+    whose row of W is 0 score as in `ls_l21`.
+
+    R is indefinite, which can leave the problem without a minimum, so we raise its diagonal until it is positive
+    semidefinite. The intercept and the defaults are ours too: `gamma` is a twentieth of the least value that makes W
+    zero. A step costs O(s² q + s q²) for s features in the solver's working set.
     """
 
     alpha: Weight = 0.1
+    """The weight of the term that keeps dissimilar labels from having similar weights."""
     beta: Weight = 0.1
+    """The weight of the Fisher discriminant term. Its product with `separation` must be below 1."""
     separation: Weight = 1.0
+    """The weight of the scatter between classes, relative to that within them, in the discriminant term."""
     gamma: Positive | None = None
+    """The strength of the l1 penalty. None means a twentieth of the least value that makes every weight 0."""
 
     def check(self) -> None:
         super().check()

@@ -1,6 +1,6 @@
 """Minimises <W, H(W)> / 2 - <B, W> + l1 |W|1 + l21 |W|21, which sets entries and whole rows of W to exactly 0.
 
-Each round solves the problem on a working set: the rows that are not 0 and those that most want to leave it.
+Each round solves the problem on a working set: the rows that are not 0 and those that are closest to leaving 0.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from fsbench.selectors.sparse_linear.design import Design, Operator, row_norms, 
 from fsbench.selectors.sparse_linear.engine import Iterate
 
 _STEPS = 200
-"""The most that a round takes."""
+"""The greatest number of steps in a round."""
 
 
 def _shrink(values: Floats, by: Floats | float) -> Floats:

@@ -25,11 +25,14 @@ from fsbench.selectors.sparse_linear.ridge import Ridge, RowPenalty, soft_norms
 
 @selector("rfs", cite="nie2010rfs", fidelity="verified")
 class RFS(SparseRegression):
-    """Robust feature selection: ranks by |W_f| at the minimum of |XW + b - Y|21 + gamma |W|21.
+    """Robust feature selection: ranks features by their weights in a regression with an l2,1 loss and penalty.
 
-    |.|21 is the sum of the norms of a matrix's rows, so a row counts by its error and not by its square. Y is -1/+1.
-    `gamma` defaults as in `ls_l21`, since a fixed one grows too weak as rows are added; `gamma: 1` with
-    `intercept: false` is scikit-feature's default. An iteration costs O(nd (min(n, d) + q)).
+    The weights W minimise |XW + b - Y|21 + gamma |W|21, where Y is -1/+1, and a feature scores the norm of its row of
+    W. |.|21 is the sum of the norms of a matrix's rows, so a training row counts by its error and not by its squared
+    error.
+
+    `gamma` defaults as in `ls_l21`, since a fixed value grows too weak as rows are added. `gamma: 1` with
+    `intercept: false` is scikit-feature's default. An iteration costs O(n d (min(n, d) + q)).
 
     With a numeric target, Y is that target, standardised, and the loss is the sum of absolute errors.
     """
@@ -37,7 +40,9 @@ class RFS(SparseRegression):
     tasks: ClassVar[Tasks] = SUPERVISED
 
     gamma: Positive | None = None
+    """The strength of the l2,1 penalty. None means a tenth of the least value that makes every weight 0."""
     intercept: bool = True
+    """Whether the regression has an intercept, which is not penalised."""
 
     def iterates(self, train: Training) -> Iterator[Iterate]:
         X, Y = design(train, self.intercept), targets(train) if train.task in REGRESSION else 2 * targets(train) - 1
@@ -67,9 +72,16 @@ class CMLS(SparseRegression):
     tasks: ClassVar[Tasks] = SUPERVISED
 
     alpha: Weight = 0.1
+    """The weight of the term that gives similar features similar weights."""
     gamma: Positive | None = None
+    """The strength of the l2,1 penalty. None means the default of `ls_l21`."""
     sigma: Positive | None = None
+    """The width of the correntropy kernel. Rows whose error is much larger than this count for little.
+
+    None means the square root of the targets' total variance.
+    """
     n_neighbors: Count = 5
+    """The number of nearest features that each feature is joined to in the graph."""
 
     def iterates(self, train: Training) -> Iterator[Iterate]:
         X, Y = design(train, True), centred(targets(train))

@@ -43,9 +43,16 @@ class MDFS(SparseRegression):
     reads_row_order: ClassVar[bool] = True
 
     alpha: Positive = 1.0
+    """The weight of the term that keeps the soft labels near the true ones."""
     beta: Weight = 1.0
+    """The weight of the term that gives similar labels similar soft labels."""
     gamma: Positive | None = None
+    """The strength of the l2,1 penalty. None means a tenth of the least value that makes the first weights 0."""
     n_neighbors: Count | None = None
+    """The number of neighbours in the graphs of rows and of labels.
+
+    None means one fewer than the number of classes or labels that vary, and at least 1.
+    """
     tolerance: Weight = 1e-6  # most of the objective does not depend on W
 
     def iterates(self, train: Training) -> Iterator[Iterate]:
@@ -75,7 +82,9 @@ class CSFS(SparseRegression):
     """
 
     gamma: Positive | None = None
+    """The strength of the l2,1 penalty. None means the default of `ls_l21` on the labelled rows."""
     unlabelled_weight: Share = 1.0
+    """How much an unlabelled row counts in the loss, where a labelled row counts 1."""
 
     def reward(self, X: Design) -> Operator:
         """F -> KF, where the objective has the further term -tr(F'KF)."""
@@ -110,6 +119,7 @@ class FSSRDM(CSFS):
     """
 
     beta: Weight = 0.1
+    """The weight of the reward for soft labels that depend on the features."""
 
     def reward(self, X: Design) -> Operator:
         def kernel(F: Floats) -> Floats:

@@ -17,7 +17,7 @@ SHARES = np.linspace(1, 0, 11)
 
 
 def _from_both_ends(count: int, share: float) -> Ints:
-    """Places in a ranking, in such an order that `share` of any head, rounded, comes from the top."""
+    """Order the places of a ranking so that, of any first k, `share` (rounded) come from its top."""
     places = np.arange(count) + 0.5
     with np.errstate(divide="ignore"):
         return np.argsort(np.minimum(places / share, places[::-1] / (1 - share)), kind="stable")
@@ -25,20 +25,28 @@ def _from_both_ends(count: int, share: float) -> Ints:
 
 @selector("positive_negative", cite="zheng2004", fidelity="adapted")
 class PositiveNegative(TermSelector):
-    """For each class, a list with the share `ratio` of its highest-scoring terms and the rest from its lowest.
+    """Selects, for each class, both the terms that speak for it and the terms that speak against it.
 
-    `measure` is a signed term score; `signed_info_gain` is `term_info_gain` with the sign of AD - BC. The selection is
-    the union of the lists, which grow together until it has the size asked; a term scores minus its best place.
-    A `ratio` of 1 is the `local` strategy.
+    Each class has a list, of which the share `ratio` comes from its highest-scoring terms and the rest from its lowest.
+    `measure` is a signed term score, and `signed_info_gain` is `term_info_gain` with the sign of AD - BC (see
+    `chi_square`). The lists grow together until their union has the size asked for, and that union is the selection. A
+    term scores minus its best place in any list. A `ratio` of 1 is the `local` strategy.
 
-    By default each class gets the ratio, of 0, 0.1 ... 1, with the best F1 on the training rows, the highest of
-    equals. We chose Bernoulli naive Bayes as the judge, on lists as long as they are at a ratio of one half.
-    `details_` has the ratios. Beyond the cost of `chi_square`, each class sorts the terms and reads its lists' columns.
+    By default each class gets the ratio among 0, 0.1 ... 1 with the best F1 on the training rows, and the highest of
+    equally good ratios. We chose to measure F1 with Bernoulli naive Bayes, on lists as long as they are at a ratio of
+    one half. `details_` has the ratios. Beyond the cost of `chi_square`, each class sorts the terms and reads the
+    columns of its lists.
     """
 
     measure: Literal["correlation_coefficient", "odds_ratio", "signed_info_gain"] = "correlation_coefficient"
+    """The signed score that ranks the terms for each class. It is negative for a term that speaks against it."""
     ratio: Annotated[float, Field(ge=0, le=1)] | None = None
+    """The share of each class's list that comes from its highest-scoring terms, the rest being its lowest.
+
+    None chooses a share for each class, by the F1 of naive Bayes on the training rows.
+    """
     smoothing: Smoothing = 0.5
+    """What is added to each count for the odds ratio, and for the naive Bayes that chooses `ratio`."""
 
     @property
     def nested(self) -> bool:

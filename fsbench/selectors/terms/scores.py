@@ -20,6 +20,10 @@ class TermSelector(Scorer):
     tasks: ClassVar[Tasks] = CLASSIFICATION
 
     presence: Presence = "auto"
+    """Whether a row holds a term where its value is `positive`, or where it is `above_mean`.
+
+    `auto` means `positive` if a tenth or more of all values are 0, and otherwise `above_mean`.
+    """
 
     def select(self, train: Training) -> Selection:
         selection = super().select(train)
@@ -59,12 +63,16 @@ class DocumentFrequency(TermSelector):
 
 
 class TermScore(TermSelector):
-    """A subclass implements `score_tables`."""
+    """Scores each term for each class, and makes one ranking of that. A subclass implements `score_tables`."""
 
     strategy: Literal["max", "mean", "local"] = "max"
+    """How a term's scores for the classes become one ranking.
+
+    `max` takes the highest, `mean` weights them by the classes' priors, and `local` unites each class's best terms.
+    """
 
     def score_tables(self, tables: Tables) -> Floats:
-        """Classes × terms."""
+        """Return the scores as a matrix of classes × terms."""
         raise NotImplementedError
 
     def score_columns(self, train: Training) -> Floats:
@@ -120,6 +128,7 @@ class PointwiseMI(TermScore):
     """
 
     smoothing: Weight = 0.0
+    """What is added to each of the four counts. Above 0, it keeps every score finite."""
 
     def score_tables(self, tables: Tables) -> Floats:
         return tables.smoothed(self.smoothing).pointwise_information
@@ -145,6 +154,7 @@ class OddsRatio(TermScore):
     """
 
     smoothing: Smoothing = 0.5
+    """What is added to each of the four counts, so that every score is finite."""
 
     def score_tables(self, tables: Tables) -> Floats:
         return tables.smoothed(self.smoothing).log_odds_ratio

@@ -40,7 +40,7 @@ class Tables(NamedTuple):
     """Classes × terms: the rows that have both."""
     with_term: Floats
     in_class: Floats
-    """A column."""
+    """The number of rows in each class, as a column vector."""
     N: float
 
     @property
@@ -99,7 +99,7 @@ def frequencies(train: Training, presence: Presence) -> Floats:
 
 @shared
 def term_tables(train: Training, presence: Presence) -> Tables:
-    """A row for each of `varied_classes`."""
+    """Return the 2 × 2 tables of every term with each of the `varied_classes`."""
     present, classes = occurrences(train, presence), varied_classes(train)
     if sparse.issparse(present):
         rows, groups = np.divmod(np.flatnonzero(train.Y[:, classes].view(bool)), len(classes))
