@@ -186,7 +186,8 @@ def test_a_selector_that_stays_sparse_gives_the_dense_result(name, params):
         found, expected = method.select(train), method.select(replace(train, matrix=train.matrix.toarray()))
         np.testing.assert_array_equal(found.order, expected.order)
         np.testing.assert_allclose(found.scores, expected.scores, atol=1e-7)
-        assert found.details.get("criterion") == pytest.approx(expected.details.get("criterion"))
+        precision = 1e-4 if task == "regression" else 1e-6  # scikit-learn's ridge iterates to 1e-4 on sparse rows
+        assert found.details.get("criterion") == pytest.approx(expected.details.get("criterion"), rel=precision)
 
 
 def test_a_graph_of_columns_breaks_ties_as_a_dense_search_does(monkeypatch):

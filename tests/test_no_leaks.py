@@ -113,6 +113,7 @@ def what_methods_get(parts, resamples=True):
         folds = [Fold(part.dataset.everything, s, part.protocol) for s in part.splits[:1] + part.resamples * resamples]
         for train in (fold.for_selection for fold in folds):
             handed = {field.name: getattr(train, field.name) for field in fields(train) if field.init}
+            del handed["all_classes"]  # it only lets a parameter name a class that these rows lack
             found.append(handed | {"rows": np.unique(train.rows, return_inverse=True)[1]})
         found.append({"names": part.dataset.feature_names, "first test row": folds[0].as_selected_on()[1][0]})
     return found

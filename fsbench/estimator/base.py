@@ -15,7 +15,7 @@ from fsbench.data.preparation import EVERY_INPUT, Input
 from fsbench.data.row_order import in_neutral_order
 from fsbench.data.tasks import ANY_TASK, SINGLE, Tasks
 from fsbench.data.training import Training
-from fsbench.estimator.manual import Manual
+from fsbench.estimator.manual import Documented
 from fsbench.evaluation.seeds import derive_seed
 from fsbench.parameters import check_parameters, parameters_of
 
@@ -40,12 +40,10 @@ def _annotates(cls: type, name: str) -> bool:
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
-class _Parameters(BaseEstimator):
+class _Parameters(BaseEstimator, metaclass=Documented):
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        written, cls.__doc__ = cls.__doc__, cls.__doc__ or cls.__name__  # or `dataclass` would spend time making one
         _declare_overridden_defaults(cls)
         dataclass(cls, kw_only=True, eq=False, repr=False)
-        cls.__doc__ = Manual(written)  # type: ignore[assignment]
         super().__init_subclass__(**kwargs)
 
 

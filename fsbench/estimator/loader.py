@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from importlib import invalidate_caches
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from pkgutil import iter_modules
 from types import CodeType, ModuleType
@@ -41,7 +42,9 @@ class _Loader(SourceFileLoader):
 class Plugin:
     def __init__(self, file: Path) -> None:
         self.file = file
-        self.module = ModuleType(f"fsbench_plugin_{hashlib.sha256(bytes(file)).hexdigest()[:12]}")
+        loader = _Loader(f"fsbench_plugin_{hashlib.sha256(bytes(file)).hexdigest()[:12]}", str(file))
+        loader.plugin, self._loader = self, loader
+        self.module = module_from_spec(ModuleSpec(loader.name, loader, origin=str(file)))
         self.folders = [str(file.parent)]
         """Its own folder, and those that it has put on the import path."""
         self.modules: dict[str, ModuleType | None] = {}
@@ -60,7 +63,7 @@ class Plugin:
         invalidate_caches()
         self.module.__file__, sys.modules[self.module.__name__] = str(self.file), self.module
         with self.running():
-            exec(compile(self.read(self.file), str(self.file), "exec", dont_inherit=True), vars(self.module))
+            self._loader.exec_module(self.module)
         self.packages = imports_of(self.file, self.folders, self.read).packages
         self.code = dict(self.texts)
 

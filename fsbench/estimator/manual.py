@@ -8,8 +8,9 @@ import ast
 import inspect
 import re
 import textwrap
+from abc import ABCMeta
 from annotationlib import Format, get_annotations
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from itertools import pairwise
 from typing import Annotated, Any, Literal, TypeAliasType, Union, get_args, get_origin
@@ -17,28 +18,35 @@ from typing import Annotated, Any, Literal, TypeAliasType, Union, get_args, get_
 _EXAMPLES = re.compile(r"^(?=Examples\n-+$)", re.MULTILINE)
 
 
-class Manual:
-    """Stands in for the `__doc__` of a method's class."""
+class Documented(ABCMeta):
+    """The type of a method's class. It adds the sections to the docstring whenever that is read."""
 
-    def __init__(self, written: str | None) -> None:
-        self.written = inspect.cleandoc(written or "")
+    def __init__(cls, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        cls._is_complete = True
 
-    def __get__(self, instance: object, owner: Any) -> str:
-        description, *examples = _EXAMPLES.split(self.written)
+    @property
+    def __doc__(cls: Any) -> str:  # type: ignore[override]
+        if "_is_complete" not in vars(cls) or not is_dataclass(cls):  # `dataclass` asks while it makes the class
+            return vars(cls)["__doc__"] or cls.__name__
+        description, *examples = _EXAMPLES.split(inspect.cleandoc(vars(cls)["__doc__"] or ""))
         sections = {
-            "Parameters": _entries(described_parameters(owner)),
-            "Attributes": _entries(owner.fitted_attributes),
-            "References": textwrap.fill(vars(owner).get("citation", ""), 116),
+            "Parameters": _entries(described_parameters(cls)),
+            "Attributes": _entries(getattr(cls, "fitted_attributes", {})),
+            "References": textwrap.fill(vars(cls).get("citation", ""), 116),
         }
         added = (f"{title}\n{'-' * len(title)}\n{text}" for title, text in sections.items() if text)
         return "\n\n".join(part.strip() for part in (description, *added, *examples) if part)
 
+    @__doc__.setter
+    def __doc__(cls, text: str) -> None:
+        vars(type)["__doc__"].__set__(cls, text)
 
-def description_of(documented: Any) -> str:
-    """Return the docstring as its author wrote it, without the examples and the added sections."""
-    if isinstance(manual := vars(documented).get("__doc__"), Manual):
-        return _EXAMPLES.split(manual.written)[0].strip()
-    return inspect.getdoc(documented) or ""
+
+def description_of(kind: Any) -> str:
+    """Return a class's docstring as its author wrote it, without the examples and the added sections."""
+    written = next((text for base in kind.__mro__ if (text := vars(base).get("__doc__"))), "")
+    return _EXAMPLES.split(inspect.cleandoc(written))[0].strip()
 
 
 def _entries(described: dict[str, str]) -> str:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.preparation import filled
-from fsbench.data.tasks import ONE_TARGET, REGRESSION, Tasks
+from fsbench.data.tasks import NUMERIC, ONE_TARGET, Tasks
 from fsbench.data.training import Training, dense, take_columns
 from fsbench.kernels.scatter import centred_products
 from fsbench.selectors.base import Scorer, selector
@@ -44,7 +44,7 @@ class Correlation(Scorer):
     tasks: ClassVar[Tasks] = ONE_TARGET
 
     def score_columns(self, train: Training) -> Floats:
-        if train.task in REGRESSION:
+        if train.task in NUMERIC:
             return target_correlations(train)
         X, scores = filled(train), np.zeros(train.width)
         numeric = np.flatnonzero(train.levels == 0)

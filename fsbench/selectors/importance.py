@@ -11,7 +11,7 @@ from scipy import sparse
 from fsbench.arrays import Floats, Ints
 from fsbench.classifiers.base import Classifier, single_label
 from fsbench.data.preparation import one_hot
-from fsbench.data.tasks import ONE_TARGET, REGRESSION, SUPERVISED, Task, Tasks
+from fsbench.data.tasks import NUMERIC, ONE_TARGET, SUPERVISED, Task, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.errors import InputError, under
 from fsbench.estimator import plugins
@@ -27,7 +27,7 @@ from fsbench.selectors.targets import standard_target
 
 def _model_target(train: Training) -> np.ndarray:
     """Standardise a numeric target, and round it so that its units cannot decide between a tree's equal splits."""
-    return standard_target(train).astype(np.float32).astype(float) if train.task in REGRESSION else train.y
+    return standard_target(train).astype(np.float32).astype(float) if train.task in NUMERIC else train.y
 
 
 @selector("tree_importance", cite="breiman2001", fidelity="verified")
@@ -109,7 +109,7 @@ class RFE(Scorer):
             return [(single_label(model) if isinstance(model, Classifier) else model).seeded(self.random_state)]
 
     def _model(self, task: Task) -> Model:
-        default = "ridge" if task in REGRESSION else "linear_svm"
+        default = "ridge" if task in NUMERIC else "linear_svm"
         model = judge_for(default if self.classifier is None else self.classifier, task)
         if task not in model.tasks:
             raise InputError(f"rfe needs a {task.model_kind} for {task.adjective} data.", "classifier")
@@ -135,7 +135,7 @@ class RFE(Scorer):
 
     def _weigher(self, train: Training) -> Callable[[Ints], Floats]:
         """Return a function that fits the model on the features that are left, and gives their weights."""
-        if train.task in REGRESSION:
+        if train.task in NUMERIC:
             return partial(_fitted_weights, self._model(train.task), replace(train, y=_model_target(train)))
         X = encoded(train)
         if self.classifier in (None, "linear_svm") and not sparse.issparse(X) and min(X.shape) <= LARGEST:

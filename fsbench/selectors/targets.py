@@ -5,7 +5,7 @@ from scipy import sparse
 
 from fsbench.arrays import Floats
 from fsbench.data.preparation import one_hot
-from fsbench.data.tasks import REGRESSION
+from fsbench.data.tasks import NUMERIC
 from fsbench.data.tasks.regression import quantile_bins
 from fsbench.data.training import Training, shared
 from fsbench.selectors.scatter import column_moments, encoded, per_feature
@@ -16,27 +16,27 @@ MDL_TARGET_BINS = 3
 
 def with_binned_target(train: Training, bins: int) -> Training:
     """Cut a numeric target into at most so many classes of equal frequency. Classes and labels stay as they are."""
-    return _binned(train, bins) if train.task in REGRESSION else train.task.discretised(train)
+    return _binned(train, bins) if train.task in NUMERIC else train.task.discretised(train)
 
 
 @shared
 def _binned(train: Training, bins: int) -> Training:
-    classes = quantile_bins(train.y, bins)
+    classes = quantile_bins(train.target_matrix[:, 0], bins)
     return train.with_classes(classes, int(classes.max()) + 1)
 
 
 @shared
 def standard_target(train: Training) -> Floats:
     """Return a numeric target with mean 0 and variance 1, or zeros if it is constant."""
-    if np.ptp(train.y) == 0:
+    if np.ptp(y := train.target_matrix[:, 0]) == 0:
         return np.zeros(train.n_rows)
-    share = (train.y - train.y.min()) / np.ptp(train.y)
+    share = (y - y.min()) / np.ptp(y)
     return (share - share.mean()) / share.std()
 
 
 def unitless_targets(train: Training) -> Floats:
     """Return `train.target_matrix`, with a numeric target standardised."""
-    return standard_target(train)[:, None] if train.task in REGRESSION else train.target_matrix
+    return standard_target(train)[:, None] if train.task in NUMERIC else train.target_matrix
 
 
 @shared

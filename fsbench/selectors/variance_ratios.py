@@ -11,7 +11,7 @@ from sklearn.utils.extmath import row_norms
 from fsbench.arrays import Floats, Ints
 from fsbench.classifiers.neighbours import neighbours
 from fsbench.data.preparation import one_hot
-from fsbench.data.tasks import ANY_TASK, REGRESSION, SUPERVISED, Tasks
+from fsbench.data.tasks import ANY_TASK, NUMERIC, SUPERVISED, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.parameters import Count, Real
 from fsbench.selectors.base import Scorer, selector
@@ -43,7 +43,7 @@ class AnovaF(Scorer):
     tasks: ClassVar[Tasks] = SUPERVISED
 
     def score_columns(self, train: Training) -> Floats:
-        if train.task in REGRESSION:
+        if train.task in NUMERIC:
             return regression_f(train)
         sizes, within, between = class_scatter(train)
         if (classes := np.count_nonzero(sizes)) < 2:

@@ -12,7 +12,7 @@ from fsbench.arrays import Floats, Ints
 from fsbench.classifiers.knn import KNN
 from fsbench.classifiers.votes import Ballots
 from fsbench.data.preparation import filled, rescaled
-from fsbench.data.tasks import REGRESSION
+from fsbench.data.tasks import NUMERIC
 from fsbench.data.training import Training
 from fsbench.selectors.search.lazy import LazyFolds
 from fsbench.selectors.search.linear import MultipleCorrelation
@@ -103,7 +103,7 @@ class Neighbours:
     @classmethod
     def of(cls, train: Training) -> Neighbours | None:
         """Return the scorer for these rows, or None if there are too few rows or groups, or nothing to predict."""
-        if train.task in REGRESSION:
+        if train.task in NUMERIC:
             train = _above_quantiles(train)
         units = np.unique(train.rows if train.groups is None else train.groups, return_inverse=True)[1]
         lazy = LazyFolds.of(train, KNN(n_neighbors=NEIGHBOURS[train.task]), units)

@@ -28,6 +28,8 @@ SUPERVISED: Tasks = tuple(task for task in ANY_TASK if task.supervised)
 """For a method that reads the targets only as `target_matrix`, `target_distances` or `discretised`, or by a model."""
 ONE_TARGET: Tasks = tuple(task for task in SUPERVISED if task not in MULTILABEL)
 """As SUPERVISED, for a method that needs a single class for each row of `discretised`."""
+NUMERIC: Tasks = tuple(task for task in SUPERVISED if task not in CLASSIFICATION)
+"""The tasks whose `target_matrix` is one column of numbers. A method asks for this where it has a form for numbers."""
 
 
 def task_named(name: str) -> Task:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.arrays import Floats, Ints
-from fsbench.data.tasks import CLASSIFICATION, REGRESSION, SUPERVISED, Tasks
+from fsbench.data.tasks import CLASSIFICATION, NUMERIC, SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.selectors.base import Returns, Scorer, Selection, Selector, selector
 from fsbench.selectors.hsic.dependence import (
@@ -47,7 +47,7 @@ class AllLabels(Kernelised):
     """
 
     def target_kernel(self, train: Training) -> LabelKernel:
-        return self.label_kernel or ("gaussian" if train.task in REGRESSION else "linear")
+        return self.label_kernel or ("gaussian" if train.task in NUMERIC else "linear")
 
     def weights(self, dependence: Dependence) -> Floats:
         train = dependence.train

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Ints, Matrix
 from fsbench.data.label_sets import one_per_label
-from fsbench.data.tasks import MULTILABEL, REGRESSION, SUPERVISED, Tasks
+from fsbench.data.tasks import MULTILABEL, NUMERIC, SUPERVISED, Tasks
 from fsbench.data.training import Training, shared
 from fsbench.parameters import Count
 from fsbench.selectors.base import Selection, selector
@@ -133,7 +133,7 @@ class NewMRMR(Binned, MeanRedundancy):
             return self.tables(train).information.mean(axis=0)
         if self.relevance == "symmetrical_uncertainty":
             return of_tables(self.tables(train)).relevance
-        if train.task in REGRESSION:
+        if train.task in NUMERIC:
             return (
                 np.minimum(regression_f(train), 1e15)
                 if self.relevance == "anova_f"

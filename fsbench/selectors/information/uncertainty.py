@@ -12,7 +12,7 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Ints
 from fsbench.data.preparation import one_hot
-from fsbench.data.tasks import ONE_TARGET, REGRESSION, Tasks
+from fsbench.data.tasks import NUMERIC, ONE_TARGET, Tasks
 from fsbench.data.training import Training, shared
 from fsbench.kernels.contingency import uncertainties
 from fsbench.parameters import Count
@@ -181,7 +181,7 @@ class CFS(UncertaintyFilter):
     """Whether a last pass adds each feature that correlates at least as much with the target as with any chosen one."""
 
     def pick(self, train: Training, size: int) -> Selection:
-        numeric, columns = train.task in REGRESSION, self.candidates(train)
+        numeric, columns = train.task in NUMERIC, self.candidates(train)
         scores, redundancy = of_correlations(train) if numeric else self.uncertainties(train)
         scores = _rounded(scores, 0).astype(float)
         relevance = scores[columns]

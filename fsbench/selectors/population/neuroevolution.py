@@ -13,7 +13,7 @@ from scipy import sparse
 
 from fsbench.arrays import Floats, Ints
 from fsbench.data.preparation import one_hot
-from fsbench.data.tasks import REGRESSION, SUPERVISED, Tasks
+from fsbench.data.tasks import NUMERIC, SUPERVISED, Tasks
 from fsbench.data.training import Training, dense
 from fsbench.errors import InputError
 from fsbench.parameters import Count
@@ -50,7 +50,7 @@ def configure(inputs: int, outputs: int, population: int) -> Any:
 
 def _outputs(train: Training) -> Floats:
     """Return a column for each output of a network. A numeric target gets the spread of two equally common classes."""
-    if train.task in REGRESSION:
+    if train.task in NUMERIC:
         return train.target_matrix / (2 * train.y.std() if np.ptp(train.y) else np.inf)
     Y = train.Y[:, train.class_sizes > 0].astype(float)
     return Y[:, :1] if train.task == "single" and Y.shape[1] == 2 else Y

@@ -4,7 +4,7 @@ import numpy as np
 
 from fsbench.arrays import Bools, Floats, Ints
 from fsbench.data.label_sets import one_per_label
-from fsbench.data.tasks import REGRESSION
+from fsbench.data.tasks import NUMERIC
 from fsbench.data.training import Training
 from fsbench.parameters import Count, Share
 from fsbench.selectors.base import resolve_size, selector
@@ -115,7 +115,7 @@ class ReliefFMFO(Validated):
     """How many nearest neighbours ReliefF uses from each class, or RReliefF uses in all."""
 
     def relief_weights(self, sample: Training) -> Floats:
-        if sample.task in REGRESSION:
+        if sample.task in NUMERIC:
             return RReliefF(n_neighbors=self.n_neighbors).score_columns(self.in_fair_order(sample))
         relief, weights = ReliefF(n_neighbors=self.n_neighbors), np.zeros(sample.width)
         for problem in [sample] if sample.task == "single" else one_per_label(sample):

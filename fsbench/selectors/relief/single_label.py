@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from fsbench.arrays import Floats, Ints
-from fsbench.data.tasks import ONE_TARGET, REGRESSION, Tasks
+from fsbench.data.tasks import NUMERIC, ONE_TARGET, Tasks
 from fsbench.data.training import Training, shared
 from fsbench.kernels.relief_neighbours import near_pairs
 from fsbench.kernels.simd import WIDTH
@@ -90,7 +90,7 @@ class ReliefF(Scorer):
     """The number of nearest rows that are found in each class, or among all rows for a numeric target."""
 
     def score_columns(self, train: Training) -> Floats:
-        if train.task in REGRESSION:
+        if train.task in NUMERIC:
             return RReliefF(n_neighbors=self.n_neighbors).score_columns(self.in_fair_order(train))
         return relieff_weights(train, self.n_neighbors)
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from fsbench.data.tasks import REGRESSION, SUPERVISED, Tasks
+from fsbench.data.tasks import NUMERIC, SUPERVISED, Tasks
 from fsbench.data.training import Training
 from fsbench.parameters import Count, Weight
 from fsbench.selectors.base import selector
@@ -45,7 +45,7 @@ class RFS(SparseRegression):
     """Whether the regression has an intercept, which is not penalised."""
 
     def iterates(self, train: Training) -> Iterator[Iterate]:
-        X, Y = design(train, self.intercept), targets(train) if train.task in REGRESSION else 2 * targets(train) - 1
+        X, Y = design(train, self.intercept), targets(train) if train.task in NUMERIC else 2 * targets(train) - 1
         ridge = Ridge(X, np.full(X.n_rows, 0.5), self.intercept)
         errors = soft_norms(ridge.residuals(np.zeros((X.width, Y.shape[1])), Y))
         penalty = RowPenalty(self.gamma or default_penalty(ridge.weighted(1 / errors).pull(Y)), X.width, Y.shape[1])
