@@ -23,7 +23,13 @@ from fsbench.evaluation.splits import Split
 from fsbench.execution import late_imports
 from fsbench.execution.fold import Fold, Protocol
 from fsbench.execution.stages import Predict, Select, attempt
+from fsbench.kernels.column_stats import column_stats
 from fsbench.selectors import Selector
+
+
+def start_numba() -> None:
+    """Load one kernel. Numba sets itself up for the first, which the fork server can do while the data is read."""
+    column_stats(np.zeros((2, 2)))
 
 
 def is_ours(method: Method) -> bool:

@@ -48,7 +48,7 @@ def limit_threads() -> None:
 
 def _preload() -> None:
     gc.disable()  # the collector would scan the libraries' objects over and over as they are imported
-    import_module("fsbench.execution.warmup")
+    import_module("fsbench.execution.warmup").start_numba()
     gc.freeze()
     gc.enable()
     limit_threads()
