@@ -187,7 +187,7 @@ def test_a_selector_that_stays_sparse_gives_the_dense_result(name, params):
         np.testing.assert_array_equal(found.order, expected.order)
         np.testing.assert_allclose(found.scores, expected.scores, atol=1e-7)
         precision = 1e-4 if task == "regression" else 1e-6  # scikit-learn's ridge iterates to 1e-4 on sparse rows
-        assert found.details.get("criterion") == pytest.approx(expected.details.get("criterion"), rel=precision)
+        assert found.details.get("criterion", 0) == pytest.approx(expected.details.get("criterion", 0), rel=precision)
 
 
 def test_a_graph_of_columns_breaks_ties_as_a_dense_search_does(monkeypatch):
