@@ -165,7 +165,6 @@ def preparation_for(train: Training, inputs: tuple[Input, ...]) -> Preparation |
     return Preparation(typical, encoding, "nominal" in inputs, "sparse" in inputs)
 
 
-@shared
 def prepared(train: Training, inputs: tuple[Input, ...]) -> tuple[Training, Preparation | None]:
     """Return the training rows with only these inputs, and how they were made so. Usually nothing need be done."""
     unwanted = (
@@ -173,5 +172,10 @@ def prepared(train: Training, inputs: tuple[Input, ...]) -> tuple[Training, Prep
         or ("nominal" not in inputs and train.levels.any())
         or ("missing" not in inputs and (not train.complete or train.unlabelled is not None))
     )
-    preparation = preparation_for(train, inputs) if unwanted else None
+    return _prepared(train, inputs) if unwanted else (train, None)
+
+
+@shared
+def _prepared(train: Training, inputs: tuple[Input, ...]) -> tuple[Training, Preparation | None]:
+    preparation = preparation_for(train, inputs)
     return (train if preparation is None else preparation.training(train)), preparation

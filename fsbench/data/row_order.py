@@ -31,11 +31,13 @@ def _neutral_order(matrix: Matrix, *keys: Ints) -> Ints:
     return order[np.random.default_rng(0).permutation(len(order))]
 
 
-@shared
 def in_neutral_order(train: Training) -> Training:
     """The rows in an order in which the earlier one may fairly win a tie. It keeps a bootstrap's copies adjacent."""
-    if train.ties_by_position:
-        return train
+    return train if train.ties_by_position else _rearranged(train)
+
+
+@shared
+def _rearranged(train: Training) -> Training:
     y = np.unique(train.y, return_inverse=True)[1] if train.y.dtype.kind == "f" else train.y  # units have no say
     order = _neutral_order(train.matrix, _hashes(y.reshape(train.n_rows, -1)))
     _, first, copy_of = np.unique(train.rows[order], return_index=True, return_inverse=True)
